@@ -1,0 +1,90 @@
+// Package release answers questions about MicroShift versions from the table in data/.
+package release
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"cluster-install.io/microshift-installer/data"
+)
+
+// Release is one MicroShift version and what installing it takes.
+type Release struct {
+	// Minor is such as "4.20".
+	Minor string `yaml:"minor"`
+	// Patch is such as "4.20.3" when the user pinned one, else empty.
+	Patch string `yaml:"-"`
+	// RHEL lists the supported RHEL minors. The first is the one installed.
+	RHEL        []string  `yaml:"rhel"`
+	Kubernetes  string    `yaml:"kubernetes"`
+	Healthcheck string    `yaml:"healthcheck"`
+	SupportEnds time.Time `yaml:"supportEnds"`
+	// Like is set for a version newer than the table: the minor whose row stands in for it.
+	Like string `yaml:"-"`
+}
+
+var syntax = regexp.MustCompile(`^([1-9]\d{0,2}\.(?:0|[1-9]\d{0,2}))(\.(?:0|[1-9]\d{0,3}))?$`)
+
+// All returns the table, oldest first.
+func All() []Release {
+	var table []Release
+	raw, err := data.FS.ReadFile("versions.yaml")
+	if err == nil {
+		err = yaml.Unmarshal(raw, &table)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("the embedded version table is broken: %v", err))
+	}
+	return table
+}
+
+// Lookup resolves "4.20" or "4.20.3". A version newer than the table borrows its last row.
+func Lookup(version string) (Release, error) {
+	table := All()
+	oldest, newest := table[0], table[len(table)-1]
+	parts := syntax.FindStringSubmatch(version)
+	if parts == nil {
+		return Release{}, fmt.Errorf("%q is not a version such as %s or %s.3", version, newest.Minor, newest.Minor)
+	}
+	minor := parts[1]
+
+	var found Release
+	switch i := slices.IndexFunc(table, func(r Release) bool { return r.Minor == minor }); {
+	case i >= 0:
+		found = table[i]
+	case Compare(minor, newest.Minor) > 0:
+		found = Release{Minor: minor, RHEL: newest.RHEL, Healthcheck: newest.Healthcheck, Like: newest.Minor}
+	default:
+		return Release{}, fmt.Errorf("%s is older than %s, the first release that can be installed", version, oldest.Minor)
+	}
+	if parts[2] != "" {
+		found.Patch = version
+	}
+	return found, nil
+}
+
+// Supported reports whether Red Hat supports the release on that day. An unknown newer one counts as supported.
+func (r Release) Supported(now time.Time) bool {
+	return r.Like != "" || now.Before(r.SupportEnds.AddDate(0, 0, 1))
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// Compare orders dotted versions by number, so that 9.10 follows 9.8.
+func Compare(a, b string) int {
+	return slices.Compare(numbers(a), numbers(b))
+}
+
+func numbers(version string) []int {
+	var out []int
+	for _, s := range digits.FindAllString(version, -1) {
+		n, _ := strconv.Atoi(s) // Out of range gives the largest int, which still sorts last.
+		out = append(out, n)
+	}
+	return out
+}
