@@ -1,5 +1,13 @@
 package installconfig
 
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
 // Secret is text that hides itself when formatted or marshalled. Convert it to a string to read it.
 type Secret string
 
@@ -13,3 +21,20 @@ func (Secret) GoString() string { return hidden }
 
 // MarshalText keeps the value out of JSON and YAML.
 func (Secret) MarshalText() ([]byte, error) { return []byte(hidden), nil }
+
+// Secrets lists every text that a log must redact. The longest comes first, so that replacing them
+// in order leaves no remains of one that contains another.
+func (c *Config) Secrets() []string {
+	texts := []string{string(c.RHSM.Username), string(c.RHSM.Password), string(c.RHSM.ActivationKey), string(c.PullSecret)}
+	var secret pullSecret
+	_ = json.Unmarshal([]byte(c.PullSecret), &secret) // Text that does not parse has no tokens to add.
+	for _, login := range secret.Auths {
+		texts = append(texts, login.Auth, login.Password, login.IdentityToken)
+		if pair, err := base64.StdEncoding.DecodeString(login.Auth); err == nil {
+			_, token, _ := strings.Cut(string(pair), ":")
+			texts = append(texts, token)
+		}
+	}
+	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
+}

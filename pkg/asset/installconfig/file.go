@@ -1,0 +1,52 @@
+package installconfig
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+)
+
+const noFiles = "files cannot be read from here"
+
+// readFile returns the text of the file that a field names, or fails the field. Neither the path nor
+// the system's error, which quotes it, is reported: the path may be a secret typed in the wrong field.
+func (l *loader) readFile(field string, path *string) []byte {
+	if l.opts.Open == nil {
+		l.fail(field, noFiles, "give the value itself")
+		return nil
+	}
+	fix := "check the path"
+	if !filepath.IsAbs(*path) && !strings.HasPrefix(*path, "~") && l.opts.Dir != "" {
+		fix += "; a relative one starts at " + l.opts.Dir
+	}
+	if l.expandPath(field, path); !l.sound(field) {
+		return nil
+	}
+	raw, err := l.readLimited(*path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		l.fail(field, "the file does not exist", fix)
+	case errors.Is(err, fs.ErrPermission):
+		l.fail(field, "permission to read the file is denied", "check its owner and mode")
+	case err != nil:
+		l.fail(field, "this is not a file that can be read", fix)
+	case len(raw) > MaxSize:
+		l.fail(field, tooLarge.message, tooLarge.fix)
+	}
+	text, err := toText(raw)
+	if err != nil {
+		l.fail(field, notText.message, notText.fix)
+	}
+	return text
+}
+
+func (l *loader) readLimited(path string) ([]byte, error) {
+	file, err := l.opts.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, MaxSize+1))
+}

@@ -1,0 +1,79 @@
+package installconfig
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Rules holds one provider's defaults and the checks that need no call to it.
+type Rules struct {
+	// cidrBits bounds the prefix lengths of the network and its subnets.
+	cidrBits bounds
+	// complete fills in the provider's defaults and checks the result.
+	complete func(*loader)
+}
+
+// bounds is an inclusive range. The zero value allows anything.
+type bounds struct{ least, most int }
+
+func (b bounds) allow(n int) bool { return b == bounds{} || b.least <= n && n <= b.most }
+
+// selectProvider reads cloudProvider and only then that provider's block, so that the others may hold anything.
+func (l *loader) selectProvider() Rules {
+	l.decode(l.field("cloudProvider"))
+	name := strings.ToLower(l.config.CloudProvider)
+	l.config.CloudProvider = name
+	if l.opts.Standalone {
+		return Rules{}
+	}
+	rules, known := l.opts.Providers[name]
+	if !known {
+		meant := func(s stray) bool { return l.suggest(s) == "cloudProvider" }
+		choices := "set it to " + strings.Join(slices.Sorted(maps.Keys(l.opts.Providers)), " or ")
+		if name != "" {
+			l.fail("cloudProvider", "this provider is not supported", choices)
+		} else if !slices.ContainsFunc(l.strays, meant) {
+			l.fail("cloudProvider", "a provider is required", choices)
+		}
+		l.config.CloudProvider = ""
+		return Rules{}
+	}
+	block := join("platform", name)
+	if e, ok := l.entries[block]; ok {
+		l.collect(block, e.value)
+	}
+	return rules
+}
+
+// isProvider reports whether a key under platform is some provider's block.
+// Files written for a hypervisor have a libvirt block, whether or not this build can use it.
+func (l *loader) isProvider(key string) bool {
+	key = strings.ToLower(key)
+	_, known := l.opts.Providers[key]
+	return known || key == "libvirt" || slices.Contains(l.keysOf("platform"), key)
+}
+
+// isIgnored reports whether a path lies in the block of a provider that is not selected.
+func (l *loader) isIgnored(path string) bool {
+	inner, isPlatform := strings.CutPrefix(path, "platform.")
+	provider, _, _ := strings.Cut(inner, ".")
+	return isPlatform && (l.opts.Standalone || provider != l.config.CloudProvider)
+}
+
+// checkID lowers a cloud's name for something and checks its form, if it is set.
+func (l *loader) checkID(path string, form *regexp.Regexp, what, example string) {
+	value := l.field(path).target.(*string)
+	if *value = strings.ToLower(*value); *value != "" && !form.MatchString(*value) {
+		l.fail(path, "this is not "+what, "write one such as "+example)
+	}
+}
+
+// checkZone compares a zone with its region. A remembered zone is left alone: then it is the region
+// that has changed, which the plan refuses in better words.
+func (l *loader) checkZone(block string, zone string, inRegion bool) {
+	if path := join(block, "zone"); zone != "" && !inRegion && l.sound(join(block, "region")) && !l.remembered(path) {
+		l.fail(path, "the zone is not in the cluster's region", "set "+join(block, "region")+" to the zone's region, or remove the zone")
+	}
+}

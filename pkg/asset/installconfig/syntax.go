@@ -1,0 +1,89 @@
+package installconfig
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+)
+
+var (
+	errorLine     = regexp.MustCompile(`^yaml: line (\d+):`)
+	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
+	tabIndent     = regexp.MustCompile(`^ *\t\s*[^\s#]`)
+	wideIndent    = regexp.MustCompile(`^ *[\x{a0}\x{2000}-\x{200b}\x{3000}]`)
+	secretLine    = regexp.MustCompile(`(?i)^\s*(password|activationKey|username|pullSecret)\s*:\s+[^\s|>]`)
+)
+
+const quoteIt = "put the value in single quotes, and double any ' inside it"
+
+// explainSyntax says in our own words why YAML did not parse. The library's text is only matched,
+// never passed on, because it can quote the input.
+func explainSyntax(err error, lines []string) (int, flaw) {
+	says := func(part string) bool { return strings.Contains(err.Error(), part) }
+	first := func(match func(string) bool) int { return slices.IndexFunc(lines, match) + 1 }
+
+	if line := first(isNotText); line > 0 {
+		return line, notText
+	}
+	if says("exceeded max depth") {
+		return 0, tooDeep
+	}
+	if anchor := unknownAnchor.FindStringSubmatch(err.Error()); anchor != nil {
+		line := first(func(s string) bool { return strings.Contains(s, "*"+anchor[1]) })
+		return line, flaw{"a value starts with *, which YAML reads as an alias, and no anchor has that name", quoteIt}
+	}
+	if line := first(tabIndent.MatchString); line > 0 && (says("tab character") || says("cannot start any token")) {
+		return line, flaw{"the line is indented with a tab, which YAML forbids", "indent with spaces"}
+	}
+	if line := first(wideIndent.MatchString); line > 0 {
+		return line, oddIndent
+	}
+
+	line := 1 // The library leaves the number out for the first line.
+	if number := errorLine.FindStringSubmatch(err.Error()); number != nil {
+		line, _ = strconv.Atoi(number[1])
+	}
+	if says("unknown escape") || says("hexdecimal") || says("Unicode character escape") {
+		return line, flaw{`a backslash inside double quotes starts an escape`, "use single quotes"}
+	}
+	if line := first(isBrokenSecret); line > 0 {
+		return line, flaw{"the value is not valid YAML: it holds special characters, or a quote or brace is not closed", quoteIt}
+	}
+	switch {
+	case says("end of stream"), says("document indicator"):
+		return line, flaw{"a quote is opened and never closed", "close it"}
+	case says("expected ',' or"):
+		return line, flaw{"a [ or { at or after this line is not closed, or a comma is missing", "close it, or " + quoteIt}
+	case says("could not find expected ':'"):
+		return line, flaw{"the line is not `key: value`", "put a space after the colon, or indent the line if it continues a value"}
+	case says("mapping values are not allowed"):
+		return line, flaw{"YAML expects no key here", "check the indentation, and the colon and space on the line above; quote a value that holds `: `"}
+	case says("expected key"), says("expected '-'"):
+		return line, flaw{"the indentation or quoting goes wrong after this line", "line up the keys of one section, and quote a value as a whole"}
+	default:
+		return line, flaw{"the file is not valid YAML at or after this line", "check the indentation, and quote values that start with a symbol"}
+	}
+}
+
+var oddIndent = flaw{"the line is indented with a non-breaking or other special space, as copied from a web page", "indent with plain spaces"}
+
+func isNotText(line string) bool {
+	return !utf8.ValidString(line) || strings.ContainsFunc(line, isControl)
+}
+
+func isControl(r rune) bool { return unicode.IsControl(r) && r != '\t' }
+
+// isBrokenSecret finds the usual culprit, for which the library names the start of the enclosing section.
+// A line that leaves JSON open is not judged, as the next may continue it.
+func isBrokenSecret(line string) bool {
+	if !secretLine.MatchString(line) || len(line) > 1<<16 || strings.HasSuffix(strings.TrimSpace(line), "{") {
+		return false
+	}
+	err := yaml.Unmarshal([]byte(line), &yaml.Node{})
+	return err != nil && !unknownAnchor.MatchString(err.Error())
+}
