@@ -1,0 +1,94 @@
+package questionnaire
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"charm.land/huh/v2"
+
+	"cluster-install.io/microshift-installer/internal/release"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// pages lists the questions, one to a page so that each can be skipped by itself.
+func (q *interview) pages() []*huh.Group {
+	var pages []*huh.Group
+	askIf := func(wanted func() bool, field huh.Field) {
+		pages = append(pages, huh.NewGroup(&guarded{field, q}).WithHideFunc(func() bool { return !wanted() }))
+	}
+	ask := func(field huh.Field) { askIf(func() bool { return true }, field) }
+	onCloud := !q.config.Standalone
+
+	if q.name == "" {
+		ask(q.input(&q.name, prompt{title: "Cluster name", help: "Also the node's host name: a-z, 0-9 and hyphens.", fields: []string{"metadata.name"}}))
+	}
+	if onCloud {
+		ask(either(&q.manageDNS, "Create DNS records?", "Yes, in a Route 53 zone of mine", "No, reach the cluster by its address"))
+		askIf(func() bool { return q.manageDNS }, q.input(&q.baseDomain, prompt{
+			title: "Base domain", help: "The domain of your public zone. The API will be at api.<name>.<domain>.", fields: []string{"baseDomain"},
+		}))
+		ask(q.input(&q.region, prompt{title: "AWS region", fallback: q.defaultRegion, fields: []string{"platform.aws.region"}}))
+	}
+	ask(huh.NewSelect[string]().Title("MicroShift version").Options(versions(q.config.Now)...).Value(&q.version))
+	if !q.inEnv(installconfig.EnvPullSecret) {
+		ask(q.input(&q.pullSecret, prompt{
+			title: "Pull secret", help: "Paste it, or give its file's path. It is at\nconsole.redhat.com/openshift/install/pull-secret",
+			fallback: q.defaultPullSecret, fields: []string{"pullSecret", "pullSecretFile"}, hide: func(text string) bool { return !isPath(text) },
+		}))
+	}
+
+	if !q.inEnv(installconfig.EnvUsername, installconfig.EnvPassword, installconfig.EnvActivationKey) {
+		ask(huh.NewSelect[bool]().Title("Register the node with Red Hat by").
+			Options(huh.NewOption("Username and password", false), huh.NewOption("Organization and activation key", true)).Value(&q.useKey))
+	}
+	credential := func(value *string, forKey bool, title, field, variable string) {
+		askIf(func() bool { return q.useKey == forKey && !q.inEnv(variable) }, q.input(value, prompt{
+			title: title, help: "It is saved in the config. To keep it out, press Ctrl-C and export\n" + variable,
+			fields: []string{field}, hide: func(string) bool { return true },
+		}))
+	}
+	credential(&q.username, false, "Red Hat username", "rhsm.username", installconfig.EnvUsername)
+	credential(&q.password, false, "Red Hat password", "rhsm.password", installconfig.EnvPassword)
+	credential(&q.org, true, "Organization ID", "rhsm.org", installconfig.EnvOrg)
+	credential(&q.key, true, "Activation key", "rhsm.activationKey", installconfig.EnvActivationKey)
+
+	if keys := findKeys(q.config.Home); len(keys) > 0 {
+		ask(chooseKeys(&q.chosenKeys, keys))
+	} else {
+		ask(q.input(&q.pastedKey, prompt{
+			title: "SSH public key", help: "There is none in ~/.ssh. Paste one, or leave this empty.", fields: []string{"sshKey"}, optional: true,
+		}))
+	}
+	if onCloud {
+		ask(either(&q.restrictAdmin, "Who may reach SSH and the API?", "Only addresses that I list", "Anyone on the internet"))
+		askIf(func() bool { return q.restrictAdmin }, q.input(&q.admin, prompt{
+			title: "Allowed addresses", help: "Addresses or CIDRs, with commas between. Include this machine's public\naddress: `curl checkip.amazonaws.com` shows it.",
+			fields: []string{"access.admin", "access"},
+		}))
+	}
+	return pages
+}
+
+func either(value *bool, title, yes, no string) huh.Field {
+	return huh.NewSelect[bool]().Title(title).Options(huh.NewOption(yes, true), huh.NewOption(no, false)).Value(value)
+}
+
+// versions offers the supported releases, newest first, or the newest alone once this binary has outlived them all.
+func versions(now time.Time) []huh.Option[string] {
+	var options []huh.Option[string]
+	for _, r := range slices.Backward(release.All()) {
+		until := r.SupportEnds.Format(time.DateOnly)
+		if r.Supported(now) {
+			options = append(options, huh.NewOption(r.Minor+"  Kubernetes "+r.Kubernetes+", supported until "+until, r.Minor))
+		} else if len(options) == 0 {
+			options = append(options, huh.NewOption(r.Minor+"  out of support since "+until, r.Minor))
+		}
+	}
+	return options
+}
+
+// isPath tells text that is surely a path, and so safe to show.
+func isPath(text string) bool {
+	return strings.IndexAny(text, "~./") == 0 && !strings.ContainsAny(text, `{"`)
+}

@@ -1,0 +1,110 @@
+package questionnaire
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// file is the part of an install-config that the questions cover. installconfig.Config would not
+// do: it redacts its secrets when marshalled, and would pin every default.
+type file struct {
+	APIVersion string `yaml:"apiVersion"`
+	Metadata   struct {
+		Name string `yaml:"name"`
+	} `yaml:"metadata"`
+	BaseDomain    string `yaml:"baseDomain,omitempty"`
+	ManageDNS     *bool  `yaml:"manageDNS,omitempty"`
+	CloudProvider string `yaml:"cloudProvider,omitempty"`
+	OCPVersion    string `yaml:"ocpVersion"`
+	Platform      struct {
+		AWS struct {
+			Region string `yaml:"region"`
+		} `yaml:"aws"`
+	} `yaml:"platform,omitempty"`
+	Access struct {
+		Admin []string `yaml:"admin"`
+	} `yaml:"access,omitempty"`
+	SSHKey            string `yaml:"sshKey,omitempty"`
+	SSHPrivateKeyPath string `yaml:"sshPrivateKeyPath,omitempty"`
+	RHSM              struct {
+		Username      quoted `yaml:"username,omitempty"`
+		Password      quoted `yaml:"password,omitempty"`
+		Org           quoted `yaml:"org,omitempty"`
+		ActivationKey quoted `yaml:"activationKey,omitempty"`
+	} `yaml:"rhsm,omitempty"`
+	PullSecretFile string `yaml:"pullSecretFile,omitempty"`
+	PullSecret     quoted `yaml:"pullSecret,omitempty"`
+}
+
+// quoted is always written in quotes, so that it stays safe to edit.
+type quoted string
+
+// MarshalYAML implements yaml.Marshaler.
+func (s quoted) MarshalYAML() (any, error) {
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.SingleQuotedStyle, Value: string(s)}, nil
+}
+
+// render writes the answers as YAML. It leaves out those to questions that no longer apply because
+// the user went back and chose otherwise.
+func (q *interview) render() []byte {
+	f := file{APIVersion: "v1", OCPVersion: q.version}
+	f.Metadata.Name = strings.ToLower(strings.TrimSpace(q.name))
+	if !q.config.Standalone {
+		q.renderCloud(&f)
+	}
+	q.renderSecrets(&f)
+	for _, key := range q.chosenKeys {
+		f.SSHKey += key.line + "\n"
+		f.SSHPrivateKeyPath = cmp.Or(f.SSHPrivateKeyPath, "~/.ssh/"+strings.TrimSuffix(key.file, ".pub"))
+	}
+	if pasted := strings.TrimSpace(q.pastedKey); pasted != "" {
+		f.SSHKey = pasted + "\n"
+	}
+
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(f); err != nil {
+		panic(fmt.Sprintf("a struct of strings did not marshal: %v", err))
+	}
+	return text.Bytes()
+}
+
+func (q *interview) renderCloud(f *file) {
+	f.CloudProvider = "aws"
+	f.Platform.AWS.Region = cmp.Or(strings.TrimSpace(q.region), q.defaultRegion)
+	if q.manageDNS {
+		f.BaseDomain = strings.TrimSpace(q.baseDomain)
+	} else {
+		f.ManageDNS = new(false)
+	}
+	f.Access.Admin = []string{"0.0.0.0/0"}
+	if q.restrictAdmin {
+		f.Access.Admin = strings.Fields(strings.ReplaceAll(q.admin, ",", " "))
+	}
+}
+
+func (q *interview) renderSecrets(f *file) {
+	if q.useKey {
+		f.RHSM.Org, f.RHSM.ActivationKey = quoted(q.org), quoted(q.key)
+	} else {
+		f.RHSM.Username, f.RHSM.Password = quoted(q.username), quoted(q.password)
+	}
+	switch text := cmp.Or(strings.TrimSpace(q.pullSecret), q.defaultPullSecret); {
+	case text == "" || q.inEnv(installconfig.EnvPullSecret):
+	case strings.Contains(text, "{"):
+		f.PullSecret = quoted(text)
+	case filepath.IsAbs(text) || strings.HasPrefix(text, "~"):
+		f.PullSecretFile = text
+	default:
+		// The config may be saved somewhere other than where the user is standing.
+		f.PullSecretFile = filepath.Join(q.config.Dir, text)
+	}
+}
