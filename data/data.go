@@ -5,5 +5,5 @@ import "embed"
 
 // FS holds the version table, the failure signatures, the OS profiles and the node's scripts.
 //
-//go:embed *.yaml
+//go:embed *.yaml node profiles
 var FS embed.FS

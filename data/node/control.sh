@@ -1,0 +1,166 @@
+#!/bin/bash
+# The installer's side of the node. It is sent with every SSH command and never stored,
+# so it always matches the installer that runs it. docs/node.md lists the verbs.
+set -euo pipefail
+export LC_ALL=C.UTF-8
+
+# Empty on a node, where sudo clears the environment. Tests point it at a scratch directory.
+root=${MICROSHIFT_NODE_ROOT-}
+etc=$root/etc/microshift-installer
+state=$root/var/lib/microshift-installer
+run=$root/run/microshift-installer
+unit=microshift-node.service
+
+die() {
+	echo "$*" >&2
+	exit 1
+}
+
+# Excludes other deliveries, and the node program while it reads its inputs or concludes.
+lock() {
+	exec 9>"$run/delivery"
+	flock 9
+}
+
+# Copies beside the target and renames: atomic, and with the SELinux label of that directory.
+place() {
+	install -Dm "$(stat -c %a "$1")" "$1" "$2.new"
+	sync "$2.new"
+	mv "$2.new" "$2"
+}
+
+hostkey_prepare() {
+	lock
+	if [[ ! -f $state/hostkey ]]; then
+		rm -f "$run"/hostkey*
+		ssh-keygen -q -t ed25519 -N "" -C "" -f "$run/hostkey"
+		place "$run/hostkey.pub" "$state/hostkey.pub"
+		place "$run/hostkey" "$state/hostkey"
+		rm "$run"/hostkey*
+		# The installer is about to trust this key, so it must outlive a power cut.
+		sync "$state"
+	fi
+	cat "$state/hostkey.pub"
+}
+
+hostkey_commit() {
+	local key=$root/etc/ssh/ssh_host_ed25519_key
+	lock
+	[[ -f $state/hostkey ]] || die "no host key has been prepared"
+	# sshd refuses a key that disagrees with its .pub, but does without one.
+	rm -f "$key.pub"
+	place "$state/hostkey" "$key"
+	place "$state/hostkey.pub" "$key.pub"
+	if command -v restorecon >/dev/null; then
+		restorecon "$key" "$key.pub"
+	fi
+	sync "${key%/*}"
+	systemctl reload sshd
+}
+
+deliver() {
+	local name names
+	# In memory, so that an upload cut short leaves no secret on the disk.
+	work=$(mktemp -d "$run/upload.XXXXXX")
+	trap 'rm -rf "$work"' EXIT
+	cat >"$work/tar"
+	# tar itself accepts an archive that stops between two files.
+	if (($(stat -c %s "$work/tar") % 512)) || ! cmp -s <(tail -c 1024 "$work/tar") <(head -c 1024 /dev/zero); then
+		die "the archive is truncated"
+	fi
+	mkdir "$work/files"
+	tar -xpmf "$work/tar" --no-same-owner -C "$work/files"
+	mapfile -t names < <(tar -tf "$work/tar" --quoting-style=literal)
+	[[ ${names[*]: -1} == etc/microshift-installer/attempt ]] || die "the archive does not end with the attempt"
+
+	lock
+	mkdir -p "$etc"
+	install -dm 700 "$etc/secrets"
+	for name in "${names[@]}"; do
+		place "$work/files/$name" "$root/$name"
+	done
+	sync "$etc" "$etc/secrets"
+	# This also reloads the unit file, and covers a delivery that beats cloud-init to it.
+	systemctl enable --quiet "$unit"
+	systemctl reset-failed "$unit" 2>/dev/null || true
+	# A busy program finds the attempt by itself, and must not be killed inside rpm.
+	# An idle one may still be exiting, when `start` would do nothing.
+	if flock -n "$run/busy" true; then
+		systemctl restart --no-block "$unit"
+	fi
+}
+
+status() {
+	[[ ! -f $state/status ]] || cat "$state/status"
+}
+
+# True when the program is not running and systemd will not run it: no job, no reboot.
+abandoned() {
+	[[ $(systemctl is-active "$unit") =~ ^(inactive|failed)$ ]] &&
+		[[ -z $(systemctl list-jobs --no-legend "$unit") ]] &&
+		[[ $(systemctl is-active "$unit") =~ ^(inactive|failed)$ ]] &&
+		[[ $(systemctl is-system-running) != stopping ]]
+}
+
+concluded() {
+	[[ $2 == "attempt=$1 "*" state=done" || $2 == "attempt=$1 "*" state=failed" ]]
+}
+
+# Writes the failure that a dead program could not.
+bury() {
+	local line stage=system
+	lock
+	line=$(status)
+	if abandoned && ! concluded "$1" "$line"; then
+		[[ -f $etc/attempt && $(<"$etc/attempt") == "$1" ]] || die "attempt $1 is not the one last delivered"
+		[[ $line =~ ^attempt=$1\ stage=([a-z]+) ]] && stage=${BASH_REMATCH[1]}
+		rm -f "$etc"/secrets/rhsm-*
+		line="attempt=$1 stage=$stage state=failed"
+		# The disk may be full, which is one way to get here.
+		{
+			tail -n 20 "$state/$stage.log"
+			journalctl -u "$unit" -n 20 -o cat
+			echo "the node program stopped without a result"
+		} &>"$state/failure.log" || true
+		{ echo "$line" >"$state/status.new" && mv "$state/status.new" "$state/status"; } || true
+		echo "microshift-node: $line" >>"$root/dev/console" || true
+		echo "$line"
+		exit 0
+	fi
+	exec 9>&-
+}
+
+watch() {
+	local line last tick
+	for ((tick = 0; ; tick++)); do
+		line=$(status)
+		# The repeat shows that the connection is alive, and ends this loop when it is not.
+		if ((tick % 4 == 0)) || [[ $line != "$last" ]]; then
+			echo "$line"
+		fi
+		concluded "$1" "$line" && return
+		last=$line
+		if ((tick % 10 == 9)) && abandoned; then
+			bury "$1"
+		fi
+		sleep 0.2
+	done
+}
+
+unregister() {
+	rm -f "$etc"/secrets/rhsm-*
+	[[ ! -f $root/etc/pki/consumer/cert.pem ]] || subscription-manager unregister
+}
+
+install -dm 700 "$state" "$run"
+case ${1-} in
+hostkey-prepare) hostkey_prepare ;;
+hostkey-commit) hostkey_commit ;;
+deliver) deliver ;;
+status) status ;;
+watch) watch "$2" ;;
+log) [[ ! -f $state/failure.log ]] || tail -c 65536 "$state/failure.log" ;;
+kubeconfig) cat "$root/var/lib/microshift/resources/kubeadmin/$2/kubeconfig" ;;
+unregister) unregister ;;
+*) die "unknown verb: ${1-}" ;;
+esac

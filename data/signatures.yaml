@@ -1,0 +1,155 @@
+# Known failures of the node program. The first entry that matches a line of the log wins, so
+# causes come before their symptoms. Even a good start logs many errors: keep patterns specific.
+#
+# reason:  stable, for scripts and conditions.
+# stages:  where it applies; every stage if absent.
+# pattern: a Go regular expression. The node blanks credentials as [redacted].
+- reason: DiskFull
+  pattern: 'No space left on device|more space needed on the'
+  cause: The node's system disk is full.
+  fix: Raise node.rootDiskGB, then destroy the cluster and create it again.
+- reason: NodeOutOfMemory
+  pattern: "Failed with result 'oom-kill'|killed by the OOM killer"
+  cause: The node ran out of memory.
+  fix: Choose a machine with at least 4 GiB (platform.aws.instanceType), then destroy the cluster and create it again.
+- reason: NodeProgramDied
+  pattern: '^the node program stopped without a result'
+  cause: The node program was stopped, or kept crashing.
+  fix: Run the command again. If it recurs, read `journalctl -u microshift-node` on the node.
+- reason: UnsupportedRHEL
+  stages: [system]
+  pattern: '^unsupported RHEL release'
+  cause: The node's RHEL release does not go with this MicroShift version.
+  fix: Remove node.image, or make it and ocpVersion agree, then destroy the cluster and create it again.
+
+- reason: RHSMInvalidCredentials
+  stages: [register]
+  pattern: 'Invalid (username|\[redacted\]) or |Invalid [Cc]redentials'
+  cause: Red Hat refused the username or password.
+  fix: Correct rhsm.username and rhsm.password.
+- reason: RHSMInvalidActivationKey
+  stages: [register]
+  pattern: 'None of the activation keys specified exist|Activation key .* not found'
+  cause: The activation key does not exist in that organization.
+  fix: Check rhsm.activationKey and rhsm.org against console.redhat.com/insights/connector/activation-keys.
+- reason: RHSMOrgRequired
+  stages: [register]
+  pattern: '--org is a required parameter|Must provide --org with activation keys'
+  cause: Red Hat needs to know which organization to register with.
+  fix: Set rhsm.org to the organization's ID.
+- reason: RHSMUnknownOrg
+  stages: [register]
+  pattern: "Organization .* does not exist|Couldn't find Organization"
+  cause: Red Hat knows no such organization.
+  fix: Set rhsm.org to the organization's numeric ID, not its name.
+- reason: RHSMTermsNotAccepted
+  stages: [register]
+  pattern: "You must first accept Red Hat's Terms"
+  cause: The account has not accepted Red Hat's terms.
+  fix: Log in to access.redhat.com as rhsm.username and accept them.
+- reason: RHSMCredentialsMissing
+  stages: [register]
+  pattern: '^no RHSM credentials on the node'
+  cause: The node is not registered and holds no credentials, which it removes after one use.
+  fix: Set rhsm.username and rhsm.password, or rhsm.org and rhsm.activationKey, and run the command again.
+
+- reason: ReleaseNotOffered
+  stages: [repos]
+  pattern: 'No releases match'
+  cause: The subscription does not offer the RHEL release that this MicroShift version needs.
+  fix: Use an account with a RHEL subscription in rhsm, or choose another ocpVersion.
+- reason: RepositoryNotEntitled
+  stages: [repos, packages]
+  pattern: 'does not match a valid repository ID|has no repositories available|Status code: 403 for https://cdn\.redhat\.com'
+  cause: The account is not entitled to a repository that MicroShift needs, or that version is not published.
+  fix: Use an account with an OpenShift or Red Hat Device Edge subscription in rhsm, and check ocpVersion.
+- reason: RepositoriesDisabled
+  stages: [repos]
+  pattern: 'Repositories disabled by configuration|^repository \S+ is still not enabled'
+  cause: subscription-manager reported success but did not enable the repositories.
+  fix: Look for what resets manage_repos in /etc/rhsm/rhsm.conf on the node, or remove node.image.
+
+- reason: VersionNotFound
+  stages: [packages]
+  pattern: '(No match for argument|Unable to find a match): microshift'
+  cause: The repositories hold no such MicroShift version.
+  fix: Set ocpVersion to a published patch, or to the minor alone for the newest one.
+- reason: WrongVersionInstalled
+  stages: [packages]
+  pattern: '^MicroShift \S+ is installed, not '
+  cause: The node has another MicroShift version than the one asked for.
+  fix: Set ocpVersion to the installed version, or remove node.image.
+- reason: MissingDependency
+  stages: [packages]
+  pattern: 'nothing provides '
+  cause: A package that MicroShift needs is in none of the enabled repositories.
+  fix: Check that the account in rhsm includes OpenShift and Fast Datapath, and that node.image suits ocpVersion.
+
+- reason: DataDiskNotFound
+  stages: [storage]
+  pattern: '^expected one blank data disk'
+  cause: The node does not have exactly one blank disk of the configured size. A disk that holds data is never used.
+  fix: Attach one blank disk of node.dataDiskGB, or create the cluster with node.dataDiskGB set to 0.
+
+- reason: InvalidSubjectAltName
+  stages: [configure, start]
+  pattern: 'subjectAltNames must not contain'
+  cause: MicroShift refuses one of the names for its certificate.
+  fix: Change metadata.name or baseDomain, or the --address of standalone userdata.
+- reason: InvalidNodeName
+  stages: [configure, start]
+  pattern: 'NodeName cannot be changed|NodeName can not be an IP address'
+  cause: MicroShift refuses the node's name, which cannot change after its first start.
+  fix: Restore metadata.name, or destroy the cluster and create it again.
+- reason: NodeIPNotFound
+  stages: [configure, start]
+  pattern: 'failed to find the configured nodeIP'
+  cause: MicroShift is configured with an address that the node does not have.
+  fix: Remove node.nodeIP from the files in /etc/microshift/config.d on the node.
+- reason: IncompatibleData
+  stages: [start, health]
+  pattern: 'is too recent compared to existing data|is older than existing data'
+  cause: The node holds data from a MicroShift version that this one cannot take over.
+  fix: Restore ocpVersion, or destroy the cluster and create it again.
+- reason: PullSecretIncomplete
+  stages: [start]
+  pattern: 'Please login to the Red Hat Registry'
+  cause: registry.redhat.io refused the pull secret.
+  fix: Set pullSecret to the whole, current secret from console.redhat.com/openshift/install/pull-secret.
+- reason: PullSecretRejected
+  stages: [start]
+  pattern: 'unauthorized: |invalid username/password'
+  cause: The registry refused the pull secret.
+  fix: Set pullSecret to a current secret from console.redhat.com/openshift/install/pull-secret.
+- reason: PullSecretRejected
+  stages: [health]
+  # A user's own workload may be refused by its own registry.
+  pattern: '(quay\.io/openshift-release-dev|registry\.redhat\.io)/.*(unauthorized: |Please login)'
+  cause: The registry refused the pull secret.
+  fix: Set pullSecret to a current secret from console.redhat.com/openshift/install/pull-secret.
+- reason: ServiceNotEnabled
+  stages: [health]
+  pattern: '^microshift\.service is not enabled'
+  cause: Something on the node disabled or masked microshift.service.
+  fix: Run `systemctl unmask microshift` on the node, then run the command again.
+- reason: LVMMissing
+  stages: [health]
+  pattern: '"vgs": executable file not found'
+  cause: The lvm2 package is gone from the node.
+  fix: Run `dnf install lvm2` on the node, then run the command again.
+- reason: PodNetworkBlocked
+  stages: [health]
+  pattern: 'dial tcp 10\.43\.0\.1:443: connect: no route to host'
+  cause: The node's firewall keeps pods from the API.
+  fix: Put 10.42.0.0/16 and 169.254.169.1 back in firewalld's trusted zone, then reboot the node.
+- reason: NetworkPluginNotReady
+  stages: [health]
+  pattern: 'No CNI configuration file in /etc/cni/net\.d'
+  cause: The network plugin never came up.
+  fix: Look at the pods in openshift-ovn-kubernetes, and check that network.vpcCIDR is clear of MicroShift's ranges.
+
+- reason: NetworkUnreachable
+  stages: [system, register, repos, packages, start]
+  pattern: 'Network error|Unable to reach the server|Remote server error|Curl error \(|Status code: 5|Name or service not known|pinging container registry'
+  cause: The node could not reach Red Hat's servers, even after retrying.
+  fix: Check the node's route to the internet and status.redhat.com, then run the command again.

@@ -1,0 +1,100 @@
+package node
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"gopkg.in/yaml.v3"
+
+	"cluster-install.io/microshift-installer/data"
+)
+
+const (
+	evidenceLines = 5
+	evidenceWidth = 400
+)
+
+// Diagnosis explains a failed stage.
+type Diagnosis struct {
+	// Reason is a stable CamelCase name. It is StageFailed when no signature matches.
+	Reason string
+	// Cause and Fix are whole sentences.
+	Cause, Fix string
+	// Evidence is the matching line of the log, or its last few lines.
+	Evidence string
+}
+
+type signature struct {
+	Reason  string   `yaml:"reason"`
+	Stages  []string `yaml:"stages"`
+	Pattern string   `yaml:"pattern"`
+	Cause   string   `yaml:"cause"`
+	Fix     string   `yaml:"fix"`
+}
+
+// Diagnose matches a failed stage's log against the known failures.
+func Diagnose(stage, log string) Diagnosis {
+	var lines []string
+	for line := range strings.Lines(printable(log)) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	for _, s := range signatures() {
+		if len(s.Stages) > 0 && !slices.Contains(s.Stages, stage) {
+			continue
+		}
+		pattern := regexp.MustCompile(s.Pattern)
+		for _, line := range slices.Backward(lines) {
+			if pattern.MatchString(line) {
+				return Diagnosis{Reason: s.Reason, Cause: s.Cause, Fix: s.Fix, Evidence: shorten(line)}
+			}
+		}
+	}
+	var last []string
+	for _, line := range lines[max(0, len(lines)-evidenceLines):] {
+		last = append(last, shorten(line))
+	}
+	return Diagnosis{
+		Reason:   "StageFailed",
+		Cause:    "The node failed while " + Status{Stage: stage}.Title() + ".",
+		Fix:      "Read /var/lib/microshift-installer/failure.log on the node, then run the command again.",
+		Evidence: strings.Join(last, "\n"),
+	}
+}
+
+func signatures() []signature {
+	var table []signature
+	raw, err := data.FS.ReadFile("signatures.yaml")
+	if err == nil {
+		err = yaml.Unmarshal(raw, &table)
+	}
+	if err != nil {
+		panic(fmt.Sprintf("the embedded failure signatures are broken: %v", err))
+	}
+	return table
+}
+
+// shorten drops the middle, since a wrapped error has its subject first and its cause last.
+func shorten(line string) string {
+	runes := []rune(line)
+	if len(runes) <= evidenceWidth {
+		return line
+	}
+	return string(runes[:evidenceWidth/2]) + " ... " + string(runes[len(runes)-evidenceWidth/2:])
+}
+
+var colour = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
+
+// printable keeps a node's output from driving the user's terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, colour.ReplaceAllString(text, ""))
+}

@@ -1,0 +1,88 @@
+// Package userdata renders an OS profile into what a node boots with and what it is sent later.
+package userdata
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"cluster-install.io/microshift-installer/internal/node"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// BootstrapFiles returns the files that userdata writes, for bringing a running node up to date.
+func BootstrapFiles(cfg *installconfig.Config) ([]File, error) {
+	values, err := newBootstrapValues(cfg)
+	if err != nil {
+		return nil, err
+	}
+	config, err := renderBootstrap(values)
+	return config.allFiles(), err
+}
+
+// ProvisioningFiles returns the secrets and the certificate's names for a node at that address.
+func ProvisioningFiles(cfg *installconfig.Config, address string) ([]File, error) {
+	if address == "" {
+		return nil, errors.New("the node has no address")
+	}
+	config, err := renderProvisioning(cfg, address)
+	return config.allFiles(), err
+}
+
+// cloudInit renders the userdata of a node that the installer will provision over SSH.
+func cloudInit(cfg *installconfig.Config, keys Keys) ([]byte, error) {
+	values, err := newBootstrapValues(cfg)
+	if err != nil {
+		return nil, err
+	}
+	config, err := renderBootstrap(values)
+	if err != nil {
+		return nil, err
+	}
+	config.user = user{name: cfg.Node.User, keys: slices.Concat([]string{keys.Installer}, cfg.SSHKeys)}
+	config.hostKey = &hostKey{private: string(keys.HostPrivate), public: strings.TrimSpace(keys.HostPublic)}
+	return config.cloudConfig()
+}
+
+// standalone renders userdata that holds the secrets too, and so installs MicroShift by itself.
+// With no address, the node uses the one on its default route.
+func standalone(cfg *installconfig.Config, address string) ([]byte, error) {
+	values, err := newBootstrapValues(cfg)
+	if err != nil {
+		return nil, err
+	}
+	values.Standalone, values.OwnAddress = true, address == ""
+	config, err := renderBootstrap(values)
+	if err != nil {
+		return nil, err
+	}
+	provisioning, err := renderProvisioning(cfg, address)
+	if err != nil {
+		return nil, err
+	}
+	attempt := File{Path: node.AttemptPath, Mode: 0o600, Content: []byte("standalone")}
+	config.files = slices.Concat(config.files, provisioning.files, []File{attempt})
+	config.units = slices.Concat(config.units, provisioning.units)
+	config.user = user{name: cfg.Node.User, keys: cfg.SSHKeys}
+	return config.cloudConfig()
+}
+
+func renderBootstrap(values bootstrapValues) (osConfig, error) {
+	p, err := builtinProfile()
+	if err != nil {
+		return osConfig{}, err
+	}
+	return p.Spec.Bootstrap.render(values)
+}
+
+func renderProvisioning(cfg *installconfig.Config, address string) (osConfig, error) {
+	values, err := newProvisioningValues(cfg, address)
+	if err != nil {
+		return osConfig{}, err
+	}
+	p, err := builtinProfile()
+	if err != nil {
+		return osConfig{}, err
+	}
+	return p.Spec.Provisioning.render(values)
+}
