@@ -1,0 +1,130 @@
+package ssh
+
+import (
+	"bufio"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"golang.org/x/net/proxy"
+)
+
+// Route is the way to a node, shared by SSH and the probe of the API.
+type Route struct {
+	direct Dialer
+	proxy  *url.URL
+	exempt string
+}
+
+var _ Dialer = Route{}
+
+// NewRoute takes the values of ALL_PROXY and NO_PROXY, which may be empty.
+func NewRoute(direct Dialer, allProxy, noProxy string) (Route, error) {
+	route := Route{direct: direct, exempt: noProxy}
+	if allProxy == "" {
+		return route, nil
+	}
+	if !strings.Contains(allProxy, "://") {
+		allProxy = "http://" + allProxy // As curl reads it.
+	}
+	u, err := url.Parse(allProxy)
+	if err == nil && u.Scheme == "socks5h" {
+		u.Scheme = "socks5" // The same to Go, and the only spelling that kubectl takes.
+	}
+	if err != nil || u.Hostname() == "" || (u.Scheme != "socks5" && u.Scheme != "http") {
+		// The value is not quoted, because it may hold a password.
+		return Route{}, errors.New("ALL_PROXY must be socks5://HOST:PORT or http://HOST:PORT; correct it or unset it")
+	}
+	if u.Port() == "" {
+		u.Host = net.JoinHostPort(u.Hostname(), "1080")
+	}
+	route.proxy = u
+	return route, nil
+}
+
+// Proxy returns the proxy that leads to a host, or nil for a direct connection.
+func (r Route) Proxy(host string) *url.URL {
+	if r.proxy == nil || strings.TrimSpace(r.exempt) == "*" {
+		return nil
+	}
+	// PerHost tells its choice only by dialling, so it is given two dialers that merely answer.
+	viaProxy := errors.New("through the proxy")
+	rules := proxy.NewPerHost(answer{viaProxy}, answer{})
+	rules.AddFromString(r.exempt)
+	if _, err := rules.Dial("tcp", net.JoinHostPort(host, "0")); errors.Is(err, viaProxy) {
+		return r.proxy
+	}
+	return nil
+}
+
+type answer struct{ err error }
+
+func (a answer) Dial(string, string) (net.Conn, error) { return nil, a.err }
+
+// DialContext implements Dialer.
+func (r Route) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	switch via := r.Proxy(host); {
+	case via == nil:
+		return r.direct.DialContext(ctx, network, address)
+	case via.Scheme == "http":
+		return r.tunnel(ctx, address)
+	}
+	socks, err := proxy.FromURL(r.proxy, forward{r.direct})
+	if err != nil {
+		return nil, err
+	}
+	return socks.(proxy.ContextDialer).DialContext(ctx, network, address)
+}
+
+// forward adds the method that package proxy asks for, though it only calls DialContext.
+type forward struct{ Dialer }
+
+func (f forward) Dial(network, address string) (net.Conn, error) {
+	return f.DialContext(context.Background(), network, address)
+}
+
+// tunnel asks an HTTP proxy to CONNECT.
+func (r Route) tunnel(ctx context.Context, address string) (net.Conn, error) {
+	conn, err := r.direct.DialContext(ctx, "tcp", r.proxy.Host)
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
+
+	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	if user := r.proxy.User; user != nil {
+		password, _ := user.Password()
+		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	reader := bufio.NewReader(conn)
+	var response *http.Response
+	if err = request.Write(conn); err == nil {
+		response, err = http.ReadResponse(reader, request) //nolint:bodyclose // The body is the tunnel.
+	}
+	if err == nil && response.StatusCode != http.StatusOK {
+		err = errors.New(response.Status)
+	}
+	if err != nil {
+		_ = conn.Close()
+		return nil, fmt.Errorf("proxy %s: %w", r.proxy.Host, err)
+	}
+	return buffered{conn, reader}, nil
+}
+
+// buffered keeps the SSH banner, which can arrive in the same packet as the proxy's reply.
+type buffered struct {
+	net.Conn
+	reader *bufio.Reader
+}
+
+func (b buffered) Read(p []byte) (int, error) { return b.reader.Read(p) }
