@@ -1,0 +1,134 @@
+// Package aws serves simulated EC2, Route 53 and STS on one endpoint.
+package aws
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"cluster-install.io/microshift-installer/test/sim/aws/apierr"
+	"cluster-install.io/microshift-installer/test/sim/aws/ec2"
+	"cluster-install.io/microshift-installer/test/sim/aws/route53"
+	"cluster-install.io/microshift-installer/test/sim/call"
+	"cluster-install.io/microshift-installer/test/sim/cloud"
+)
+
+const maxBody = 1 << 20
+
+// credentialScope captures the key, region and service of a SigV4 header. The signature is not checked.
+var credentialScope = regexp.MustCompile(`^AWS4-HMAC-SHA256 Credential=([^/]+)/\d{8}/([^/]+)/([^/]+)/aws4_request,`)
+
+// Cloud is all of simulated AWS.
+type Cloud struct {
+	EC2     *ec2.Service
+	Route53 *route53.Service
+	// Accounts maps an access key to its account.
+	Accounts map[string]string
+	Journal  *call.Journal
+}
+
+var _ cloud.Network = (*Cloud)(nil)
+
+// Resolve implements cloud.Network.
+func (c *Cloud) Resolve(name string) (netip.Addr, bool) { return c.Route53.Resolve(name) }
+
+// Reach implements cloud.Network.
+func (c *Cloud) Reach(from netip.Addr, to netip.AddrPort) (cloud.Machine, bool) {
+	return c.EC2.Reach(from, to)
+}
+
+// Resources lists what clients made and have not deleted.
+func (c *Cloud) Resources() []cloud.Resource {
+	return append(c.EC2.Resources(), c.Route53.Resources()...)
+}
+
+// operation is a request that has been understood but not yet applied.
+type operation struct {
+	action string
+	apply  func(account string) (any, error)
+}
+
+func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	scope := credentialScope.FindStringSubmatch(r.Header.Get("Authorization"))
+	if scope == nil {
+		stsDialect().fail(w, &apierr.Error{Status: http.StatusForbidden, Code: "MissingAuthenticationToken", Message: "Request is missing Authentication Token"})
+		return
+	}
+	key, region, service := scope[1], scope[2], scope[3]
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	d, op := c.route(r, body, service, region)
+
+	var result any
+	var failure *apierr.Error
+	fault := c.Journal.Do(call.Call{Service: service, Action: op.action, Write: writes(op.action)}, d.faults, func() string {
+		err := d.unknownKey
+		if account, ok := c.Accounts[key]; ok {
+			result, err = op.apply(account)
+		}
+		if err == nil {
+			return ""
+		}
+		if !errors.As(err, &failure) {
+			failure = &apierr.Error{Status: http.StatusInternalServerError, Code: d.faults.ServerError, Message: err.Error()}
+		}
+		return failure.Code
+	})
+	switch {
+	case fault.Lost():
+		panic(http.ErrAbortHandler) // net/http's way to close the connection unanswered
+	case fault.Kind != "":
+		d.fail(w, d.injected(fault))
+	case failure != nil:
+		d.fail(w, failure)
+	default:
+		d.answer(w, op.action, result)
+	}
+}
+
+func (c *Cloud) route(r *http.Request, body []byte, service, region string) (dialect, operation) {
+	if service == "route53" {
+		request := route53.Request{Method: r.Method, URL: r.URL, Body: body}
+		return route53Dialect(), operation{request.Action(), func(account string) (any, error) {
+			return c.Route53.Do(account, request)
+		}}
+	}
+	// What cannot be parsed is left out, and is then reported as missing.
+	form, _ := url.ParseQuery(string(body))
+	action := form.Get("Action")
+	if service == "ec2" {
+		return ec2Dialect(), operation{action, func(account string) (any, error) {
+			return c.EC2.Do(account, region, form)
+		}}
+	}
+	return stsDialect(), operation{action, func(account string) (any, error) {
+		if service != "sts" || action != "GetCallerIdentity" {
+			return nil, apierr.New("InvalidAction", "Could not find operation %s of %s", action, service)
+		}
+		return callerIdentity(account, form)
+	}}
+}
+
+func writes(action string) bool {
+	return !strings.HasPrefix(action, "Describe") && !strings.HasPrefix(action, "Get") && !strings.HasPrefix(action, "List")
+}
+
+func callerIdentity(account string, form url.Values) (any, error) {
+	for name := range form {
+		if name != "Action" && name != "Version" {
+			return nil, apierr.New("InvalidQueryParameter", "The parameter %s is not recognized", name)
+		}
+	}
+	return struct {
+		ARN     string `xml:"GetCallerIdentityResult>Arn"`
+		UserID  string `xml:"GetCallerIdentityResult>UserId"`
+		Account string `xml:"GetCallerIdentityResult>Account"`
+	}{"arn:aws:iam::" + account + ":user/simulated", "AIDASIMULATED" + account, account}, nil
+}

@@ -1,0 +1,131 @@
+package ec2
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cluster-install.io/microshift-installer/test/sim/aws/apierr"
+)
+
+const (
+	redHat   = "309956199498"
+	impostor = "666666666666"
+)
+
+type image struct {
+	ID             string      `xml:"imageId"`
+	Name           string      `xml:"name"`
+	Owner          string      `xml:"imageOwnerId"`
+	Arch           string      `xml:"architecture"`
+	State          string      `xml:"imageState"`
+	Public         bool        `xml:"isPublic"`
+	Created        string      `xml:"creationDate"`
+	Deprecated     string      `xml:"deprecationTime,omitempty"`
+	UsageOperation string      `xml:"usageOperation"`
+	Virtualization string      `xml:"virtualizationType"`
+	RootType       string      `xml:"rootDeviceType"`
+	RootDevice     string      `xml:"rootDeviceName"`
+	Disks          []imageDisk `xml:"blockDeviceMapping>item"`
+
+	rhel string
+}
+
+type imageDisk struct {
+	Device   string `xml:"deviceName"`
+	Snapshot string `xml:"ebs>snapshotId"`
+	Size     int    `xml:"ebs>volumeSize"`
+	Type     string `xml:"ebs>volumeType"`
+}
+
+// stableID is the same in every simulator, so that a config can name an image.
+func stableID(prefix string, parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "/")))
+	return fmt.Sprintf("%s-0%x", prefix, sum[:8])
+}
+
+// imagesOf seeds a region. Each trap is newer than the right image of its minor.
+func imagesOf(region string) []image {
+	builds := []struct {
+		owner, product, rhel, channel, date, billing string
+		// deprecated is fixed, so that listings do not change with the calendar.
+		deprecated string
+	}{
+		{redHat, "RHEL", "9.2", "HVM", "2023-05-03", "41-Hourly2-GP2", "2025-05-03"},
+		{redHat, "RHEL", "9.2", "HVM", "2024-05-21", "93-Hourly2-GP3", "2026-05-21"},
+		{redHat, "RHEL", "9.3", "HVM", "2024-01-17", "49-Hourly2-GP3", "2026-01-17"},
+		{redHat, "RHEL", "9.4", "HVM", "2024-06-05", "82-Hourly2-GP3", "2026-06-05"},
+		{redHat, "RHEL", "9.4", "HVM", "2025-05-19", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.4", "HVM_BETA", "2025-09-01", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.5", "HVM", "2025-03-13", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.6", "HVM_GA", "2025-04-23", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.6", "HVM", "2025-06-18", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.6", "HVM", "2026-08-11", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.6", "HVM_BETA", "2026-09-01", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.6", "HVM", "2026-09-02", "0-Access2-GP3", ""},
+		{redHat, "RHEL_HA", "9.6", "HVM", "2026-09-03", "0-Hourly2-GP3", ""},
+		{impostor, "RHEL", "9.6", "HVM", "2026-10-01", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.7", "HVM", "2026-02-10", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.8", "HVM_GA", "2026-07-28", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "9.8", "HVM_BETA", "2026-08-03", "0-Hourly2-GP3", ""},
+		{redHat, "RHEL", "10.0", "HVM", "2026-10-05", "0-Hourly2-GP3", ""},
+	}
+	const midnight, rootDevice = "T00:00:00.000Z", "/dev/sda1"
+	var images []image
+	for _, b := range builds {
+		for _, arch := range []string{"x86_64", "arm64"} {
+			name := fmt.Sprintf("%s-%s.0_%s-%s-%s-%s", b.product, b.rhel, b.channel, strings.ReplaceAll(b.date, "-", ""), arch, b.billing)
+			img := image{
+				ID: stableID("ami", region, b.owner, name), Name: name, Owner: b.owner, Arch: arch, State: "available", Public: true,
+				Created: b.date + midnight, UsageOperation: "RunInstances:0010", Virtualization: "hvm", RootType: "ebs", RootDevice: rootDevice,
+				Disks: []imageDisk{{rootDevice, stableID("snap", region, b.owner, name), 10, strings.ToLower(name[len(name)-len("GP3"):])}},
+				rhel:  b.rhel,
+			}
+			if b.deprecated != "" {
+				img.Deprecated = b.deprecated + midnight
+			}
+			if strings.Contains(name, "Access2") {
+				img.UsageOperation = "RunInstances:00g0"
+			}
+			images = append(images, img)
+		}
+	}
+	return images
+}
+
+func missingImage(id string) error {
+	if !strings.HasPrefix(id, "ami-") {
+		return apierr.New("InvalidAMIID.Malformed", "Invalid id: %q (expecting \"ami-...\")", id)
+	}
+	return apierr.New("InvalidAMIID.NotFound", "The image id '[%s]' does not exist", id)
+}
+
+func (r *region) image(id string) (image, error) {
+	i := slices.IndexFunc(r.images, func(img image) bool { return img.ID == id })
+	if i < 0 {
+		return image{}, missingImage(id)
+	}
+	return r.images[i], nil
+}
+
+func (r *region) describeImages(p *params) (reply, error) {
+	owners := p.list("Owner")
+	withDeprecated := p.boolean("IncludeDeprecated", false) || p.has("ImageId.1")
+	visible := slices.DeleteFunc(slices.Clone(r.images), func(img image) bool {
+		return len(owners) > 0 && !slices.Contains(owners, img.Owner) || img.Deprecated != "" && !withDeprecated
+	})
+	return listing[image]{
+		idParam: "ImageId", set: "imagesSet", missing: missingImage,
+		id: func(img image) string { return img.ID },
+		filters: filters[image]{
+			"image-id":            func(img image) []string { return one(img.ID) },
+			"name":                func(img image) []string { return one(img.Name) },
+			"owner-id":            func(img image) []string { return one(img.Owner) },
+			"architecture":        func(img image) []string { return one(img.Arch) },
+			"state":               func(img image) []string { return one(img.State) },
+			"root-device-type":    func(img image) []string { return one(img.RootType) },
+			"virtualization-type": func(img image) []string { return one(img.Virtualization) },
+		},
+	}.answer(p, r.service.settings(), visible)
+}

@@ -1,0 +1,86 @@
+package ec2
+
+import (
+	"net/netip"
+	"slices"
+
+	"cluster-install.io/microshift-installer/test/sim/aws/apierr"
+)
+
+const localTarget = "local"
+
+type route struct {
+	Destination netip.Prefix `xml:"destinationCidrBlock"`
+	Gateway     string       `xml:"gatewayId"`
+	Origin      string       `xml:"origin"`
+	// State is set in views only.
+	State string `xml:"state"`
+}
+
+func (t *routeTable) routeIndex(destination netip.Prefix) int {
+	return slices.IndexFunc(t.Routes, func(x route) bool { return x.Destination == destination })
+}
+
+// readRoute reads and checks what CreateRoute and ReplaceRoute share.
+func (r *region) readRoute(p *params) (*routeTable, route, error) {
+	x := route{Destination: p.cidr("DestinationCidrBlock", false), Gateway: p.required("GatewayId"), Origin: "CreateRoute"}
+	t, err := r.routeTables.target(p, "RouteTableId")
+	if err != nil {
+		return nil, x, err
+	}
+	g, err := r.gateways.get(x.Gateway)
+	local := t.Routes[0].Destination
+	switch {
+	case err != nil:
+		return nil, x, apierr.New("InvalidGatewayID.NotFound", "The gateway ID '%s' does not exist", x.Gateway)
+	case !g.attachedTo(t.VPC):
+		return nil, x, invalidValue("route table %s and network gateway %s belong to different networks", t.ID, g.ID)
+	case local.Contains(x.Destination.Addr()) && x.Destination.Bits() >= local.Bits():
+		return nil, x, invalidValue("The destination CIDR block %s is equal to or more specific than one of this VPC's CIDR blocks.", x.Destination)
+	}
+	return t, x, nil
+}
+
+func (r *region) createRoute(p *params) (reply, error) {
+	t, x, err := r.readRoute(p)
+	if err != nil {
+		return nil, err
+	}
+	switch i := t.routeIndex(x.Destination); {
+	case i < 0:
+		t.Routes = append(t.Routes, x)
+	case t.Routes[i] != x || !r.variants().RepeatedRouteSucceeds:
+		return nil, apierr.New("RouteAlreadyExists", "The route identified by %s already exists.", x.Destination)
+	}
+	return succeeded(), nil
+}
+
+func (r *region) replaceRoute(p *params) (reply, error) {
+	t, x, err := r.readRoute(p)
+	if err != nil {
+		return nil, err
+	}
+	i := t.routeIndex(x.Destination)
+	if i < 0 {
+		return nil, invalidValue("There is no route defined for '%s' in the route table. Use CreateRoute instead.", x.Destination)
+	}
+	t.Routes[i] = x
+	return succeeded(), nil
+}
+
+func (r *region) deleteRoute(p *params) (reply, error) {
+	destination := p.cidr("DestinationCidrBlock", false)
+	t, err := r.routeTables.target(p, "RouteTableId")
+	if err != nil {
+		return nil, err
+	}
+	i := t.routeIndex(destination)
+	if i < 0 {
+		return nil, apierr.New("InvalidRoute.NotFound", "no route with destination-cidr-block %s in route table %s", destination, t.ID)
+	}
+	if t.Routes[i].Gateway == localTarget {
+		return nil, invalidValue("cannot remove local route %s in route table %s", destination, t.ID)
+	}
+	t.Routes = slices.Delete(t.Routes, i, i+1)
+	return succeeded(), nil
+}

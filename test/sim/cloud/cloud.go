@@ -1,0 +1,69 @@
+// Package cloud holds what a simulated cloud, the proxy and a node need to know of each other.
+package cloud
+
+import (
+	"net"
+	"net/netip"
+	"sync/atomic"
+)
+
+// Resource is something that a client made and that still exists.
+type Resource struct {
+	// Type is Terraform's name, such as aws_vpc.
+	Type string
+	ID   string
+	// Region is empty for a DNS record.
+	Account, Region string
+	Tags            map[string]string
+	// Record is set for a DNS record.
+	Record *Record
+}
+
+// Record is a DNS record set. Its name has no trailing dot, and a wildcard is written *.
+type Record struct {
+	Name, Type string
+	Values     []string
+}
+
+// Hardware is what a cloud gives a new machine.
+type Hardware struct {
+	ID string
+	// RHEL is the minor release on the image, such as 9.6.
+	RHEL string
+	// Arch is x86_64 or arm64.
+	Arch      string
+	PrivateIP netip.Addr
+	DataDisks int
+	UserData  []byte
+}
+
+// Machine is a virtual machine as its cloud and the proxy see it. No method blocks.
+type Machine interface {
+	PowerOn()
+	PowerOff()
+	DropConnections()
+	// Console is the serial console's output so far.
+	Console() string
+	// Listener returns what serves a connection to port until it ends, or nil if nothing listens there.
+	Listener(port uint16) func(net.Conn)
+}
+
+// Network is a cloud as the internet sees it.
+type Network interface {
+	// Resolve looks a name up in the cloud's public DNS.
+	Resolve(name string) (netip.Addr, bool)
+	// Reach returns the machine that a TCP connection arrives at, if addresses, routes and firewall let it.
+	Reach(from netip.Addr, to netip.AddrPort) (Machine, bool)
+}
+
+// Addresses hands out public addresses, each once. They lie in 127.0.0.0/8,
+// so a client that bypasses the proxy still sends nothing off the machine.
+type Addresses struct{ used atomic.Uint32 }
+
+// Next returns an unused address.
+func (a *Addresses) Next() netip.Addr {
+	const perBlock = 200 // keeps the last byte clear of 0 and 255
+	n := a.used.Add(1) - 1
+	block := n / perBlock
+	return netip.AddrFrom4([4]byte{127, byte(64 + block>>8), byte(block), byte(10 + n%perBlock)})
+}

@@ -1,0 +1,70 @@
+// Command sim runs the simulator until it is interrupted, so that a person can try the installer by hand.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"cluster-install.io/microshift-installer/test/sim"
+)
+
+const usage = `
+Then try:
+
+  bin/microshift-installer create cluster --dir %[1]s
+  kubectl --kubeconfig %[2]s get pods -A
+  bin/microshift-installer destroy cluster --dir %[1]s
+
+The install-config.yaml in that directory has the only Red Hat credentials that work here.
+Ctrl-C ends the simulator, and removes the directory.
+`
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "sim:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	s, err := sim.Start(sim.Options{Durations: sim.Brief()})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	dir, err := os.MkdirTemp("", "microshift-sim-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if err := sim.WriteInstallConfig(dir, "demo"); err != nil {
+		return err
+	}
+
+	fmt.Print("A simulated AWS is running. Its machines run no MicroShift, and nothing leaves this computer.\n\nIn another shell:\n\n")
+	printEnv(s.Env())
+	fmt.Printf(usage, dir, filepath.Join(dir, "auth", "kubeconfig"))
+	<-ctx.Done()
+	fmt.Printf("\nThe simulator served %d calls, and ends with %d resources left.\n", len(s.Calls()), len(s.Resources()))
+	return nil
+}
+
+// printEnv unsets what is empty, since not every AWS tool takes an empty variable for an absent one.
+func printEnv(env []string) {
+	var empty []string
+	for _, variable := range env {
+		if name, value, _ := strings.Cut(variable, "="); value == "" {
+			empty = append(empty, name)
+		} else {
+			fmt.Println("  export", variable)
+		}
+	}
+	fmt.Println("  unset", strings.Join(empty, " "))
+}

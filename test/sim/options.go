@@ -1,0 +1,130 @@
+package sim
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"slices"
+	"time"
+
+	"cluster-install.io/microshift-installer/test/sim/aws/ec2"
+	"cluster-install.io/microshift-installer/test/sim/aws/route53"
+	"cluster-install.io/microshift-installer/test/sim/node"
+)
+
+// Options vary the simulator. The zero value is instant, consistent and free of faults.
+type Options struct {
+	Durations Durations
+	// ReadLag is how far EC2's Describe calls are behind, and how long its writes do not know a new ID.
+	ReadLag time.Duration
+	// EmptyPages starts each paged EC2 listing with a page that has only a next token.
+	EmptyPages bool
+	// PageSize, if set, caps the pages of EC2 and Route 53.
+	PageSize int
+	Quotas   Quotas
+	// NoCapacity lists zones that answer InsufficientInstanceCapacity.
+	NoCapacity []string
+	Variants   Variants
+	// ListedBatchErrors sends InvalidChangeBatch in the form that the SDK puts in Messages, not in Message.
+	ListedBatchErrors bool
+
+	// ClientAddress is where the proxy's clients appear to come from. The default is DefaultClientAddress.
+	ClientAddress netip.Addr
+	// Password replaces RHSMPassword as the one that is accepted.
+	Password string
+	// StageFailures makes a node's stage fail, with the given output as its log.
+	StageFailures map[string]string
+
+	// Hook runs before and after every call to the cloud or to a node.
+	Hook Hook
+}
+
+// Durations are the waits that the cloud and the node impose.
+type Durations struct {
+	// Pending, Stop and Terminate are an instance's changes of state.
+	Pending, Stop, Terminate time.Duration
+	// Boot lasts from running until SSH answers, and Console from launch until console output is posted.
+	Boot, Console time.Duration
+	// Stage is the length of each stage that Stages does not list.
+	Stage  time.Duration
+	Stages map[string]time.Duration
+	// DNSSync is how long a change is PENDING, and NegativeCache how long a name looked up too early stays missing.
+	DNSSync, NegativeCache time.Duration
+}
+
+// Typical returns durations like those that users report of AWS. The stages are estimates.
+func Typical() Durations {
+	const s = time.Second
+	return Durations{
+		Pending: 20 * s, Stop: 31 * s, Terminate: 31 * s, Boot: 60 * s, Console: 180 * s, DNSSync: 38 * s, NegativeCache: 900 * s,
+		Stage: 5 * s, Stages: map[string]time.Duration{"register": 15 * s, "repos": 30 * s, "packages": 120 * s, "start": 45 * s, "health": 90 * s},
+	}
+}
+
+// Scaled multiplies every duration by factor.
+func (d Durations) Scaled(factor float64) Durations {
+	scale := func(v time.Duration) time.Duration { return time.Duration(float64(v) * factor) }
+	for _, v := range []*time.Duration{&d.Pending, &d.Stop, &d.Terminate, &d.Boot, &d.Console, &d.Stage, &d.DNSSync, &d.NegativeCache} {
+		*v = scale(*v)
+	}
+	d.Stages = maps.Clone(d.Stages)
+	for name, v := range d.Stages {
+		d.Stages[name] = scale(v)
+	}
+	return d
+}
+
+// Brief returns durations just long enough for a person to follow: about ten seconds to a ready cluster.
+func Brief() Durations {
+	const ms = time.Millisecond
+	return Durations{
+		Pending: 1500 * ms, Stop: 1000 * ms, Terminate: 1500 * ms, Boot: 1000 * ms, DNSSync: 3000 * ms,
+		Stage: 500 * ms, Stages: map[string]time.Duration{"packages": 1500 * ms, "health": 1500 * ms},
+	}
+}
+
+func (d Durations) stage(name string) time.Duration {
+	if v, ok := d.Stages[name]; ok {
+		return v
+	}
+	return d.Stage
+}
+
+// Update changes the options of a running simulator. Waits that have begun keep their length.
+func (s *Sim) Update(change func(*Options)) {
+	s.updating.Lock()
+	defer s.updating.Unlock()
+	next := s.options.Load().clone()
+	change(next)
+	s.options.Store(next.clone())
+}
+
+// SetHook replaces the hook. Nil removes it.
+func (s *Sim) SetHook(hook Hook) { s.Update(func(o *Options) { o.Hook = hook }) }
+
+func (o Options) clone() *Options {
+	o.Durations.Stages, o.StageFailures, o.NoCapacity = maps.Clone(o.Durations.Stages), maps.Clone(o.StageFailures), slices.Clone(o.NoCapacity)
+	return &o
+}
+
+func (s *Sim) ec2Settings() ec2.Settings {
+	o := s.options.Load()
+	return ec2.Settings{
+		Pending: o.Durations.Pending, Stopping: o.Durations.Stop, Terminating: o.Durations.Terminate, Console: o.Durations.Console,
+		ReadLag: o.ReadLag, EmptyPages: o.EmptyPages, PageSize: o.PageSize, NoCapacity: o.NoCapacity, Quotas: o.Quotas, Variants: o.Variants,
+	}
+}
+
+func (s *Sim) route53Settings() route53.Settings {
+	o := s.options.Load()
+	return route53.Settings{Sync: o.Durations.DNSSync, NegativeCache: o.Durations.NegativeCache, PageSize: o.PageSize, ListedBatchErrors: o.ListedBatchErrors}
+}
+
+func (s *Sim) nodeSettings() node.Settings {
+	o := s.options.Load()
+	return node.Settings{Boot: o.Durations.Boot, Stage: o.Durations.stage, Failures: o.StageFailures, Password: cmp.Or(o.Password, RHSMPassword)}
+}
+
+func (s *Sim) clientAddress() netip.Addr {
+	return cmp.Or(s.options.Load().ClientAddress, netip.MustParseAddr(DefaultClientAddress))
+}
