@@ -147,6 +147,26 @@ watch() {
 	done
 }
 
+# Gathered here and not by the node program, which has to fit in the userdata.
+diagnostics() {
+	local oc=(oc --kubeconfig "$root/var/lib/microshift/resources/kubeadmin/kubeconfig" --request-timeout 5s)
+	# Since the delivery, so that an earlier attempt's errors are not taken for this one's.
+	journalctl -u microshift --since "@$(stat -c %Y "$etc/attempt")" -n 60 -o cat
+	cat "$root/var/lib/microshift-backups/prerun_failed.log" 2>/dev/null
+	"${oc[@]}" get pods -A || return
+	"${oc[@]}" get events -A --field-selector type=Warning --sort-by .lastTimestamp | tail -n 30
+	"${oc[@]}" logs -n openshift-service-ca deploy/service-ca --tail 5
+}
+
+# The stage's own output goes last, where a reader looks for the cause.
+log() {
+	[[ -f $state/failure.log ]] || return 0
+	if [[ $(status) =~ stage=(start|health)\ state=failed ]]; then
+		diagnostics 2>&1 || true
+	fi
+	cat "$state/failure.log"
+}
+
 unregister() {
 	rm -f "$etc"/secrets/rhsm-*
 	[[ ! -f $root/etc/pki/consumer/cert.pem ]] || subscription-manager unregister
@@ -159,7 +179,7 @@ hostkey-commit) hostkey_commit ;;
 deliver) deliver ;;
 status) status ;;
 watch) watch "$2" ;;
-log) [[ ! -f $state/failure.log ]] || tail -c 65536 "$state/failure.log" ;;
+log) log | tail -c 65536 ;;
 kubeconfig) cat "$root/var/lib/microshift/resources/kubeadmin/$2/kubeconfig" ;;
 unregister) unregister ;;
 *) die "unknown verb: ${1-}" ;;

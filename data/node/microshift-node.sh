@@ -64,8 +64,8 @@ retry() {
 
 stage_system() {
 	# The release lock cannot downgrade, and an older system lacks what the packages need.
-	[[ " ${setting[rhel-supported]} " == *" $os "* ]] ||
-		die "unsupported RHEL release: this is $os, and MicroShift ${setting[version]} needs ${setting[rhel-supported]// / or }"
+	[[ " ${setting[rhel]} ${setting[rhel-also]} " == *" $os "* ]] ||
+		die "unsupported RHEL release $os: MicroShift ${setting[version]} needs ${setting[rhel]}"
 	changed system || return 0
 	# greenboot reboots a host whose check fails at boot, which only helps where ostree can roll
 	# back. A mask would break the `systemctl enable` in the RPM's scriptlet.
@@ -246,7 +246,7 @@ stage_start() {
 		# MicroShift restarts itself when the clock jumps.
 		chronyc waitsync 30 1 0 1 || true
 		# A slow machine can overrun the unit's start timeout once, while it makes its keys.
-		systemctl restart microshift || systemctl start microshift || die "$(journal 15)"
+		systemctl restart microshift || systemctl start microshift || die "$(journalctl -u microshift -n 15 -o cat)"
 		finished
 	fi
 }
@@ -271,18 +271,6 @@ stage_health() {
 	wait $!
 }
 
-journal() {
-	journalctl -u microshift --since "@$began" -n "$1" -o cat
-}
-
-diagnostics() {
-	local oc=(oc --kubeconfig "$root/var/lib/microshift/resources/kubeadmin/kubeconfig" --request-timeout 5s)
-	journal 60
-	cat "$root/var/lib/microshift-backups/prerun_failed.log"
-	"${oc[@]}" get pods -A && "${oc[@]}" get events -A --field-selector type=Warning | tail -n 30
-	"${oc[@]}" logs -n openshift-service-ca deploy/service-ca --tail 5
-}
-
 delivered() {
 	cat "$etc/attempt" 2>/dev/null || echo boot
 }
@@ -305,6 +293,7 @@ settle() {
 }
 
 forget() {
+	secret=()
 	rm -f "$etc"/secrets/rhsm-*
 }
 
@@ -337,7 +326,6 @@ pull_secret=$(cat "$etc/secrets/pull-secret" 2>/dev/null)
 mapfile -t names < <(grep -s . "$etc/names")
 os=$(sed -n 's/^VERSION_ID=//p' "$root/etc/os-release" | tr -d '"')
 arch=$(uname -m)
-began=$(date +%s)
 
 # A result is final. Running a failed attempt again at the next boot, without its credentials,
 # would replace the real cause with another.
@@ -362,11 +350,7 @@ for stage in system register repos packages storage firewall configure start hea
 	((status)) || continue
 	# What a shutdown breaks is no failure: the next boot goes on from here.
 	[[ $(systemctl is-system-running) == stopping ]] && exit 0
-	# The stage's own output goes last, where a reader looks for the cause.
-	{
-		[[ $stage == start || $stage == health ]] && ! superseded && diagnostics
-		cat "$state/$stage.log"
-	} &>"$state/failure.log"
+	cp "$state/$stage.log" "$state/failure.log"
 	conclude failed
 done
 conclude 'done'

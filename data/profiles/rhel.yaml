@@ -24,7 +24,7 @@ spec:
               version={{ .Release.Minor }}
               patch={{ .Release.Patch }}
               rhel={{ index .Release.RHEL 0 }}
-              rhel-supported={{ join .Release.RHEL " " }}
+              rhel-also={{ join (slice .Release.RHEL 1) " " }}
               healthcheck={{ .Release.Healthcheck }}
               hostname={{ .Hostname }}
               domain={{ .Domain }}

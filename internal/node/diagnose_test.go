@@ -1,0 +1,72 @@
+package node
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// Even a good start logs lines like these.
+const noise = `E0101 kubelet.go:1 "Image garbage collection failed once" err="invalid capacity 0"
+E0101 authentication.go:73 "Unable to authenticate the request" err="invalid bearer token"
+Failed to pull image "registry.example.com/app": unauthorized access
+`
+
+func TestEverySignature(t *testing.T) {
+	untested := map[string]bool{}
+	for _, s := range signatures() {
+		untested[s.Reason] = true
+		if !regexp.MustCompile(`^[A-Z]\w+$`).MatchString(s.Reason) || s.Cause == "" || s.Fix == "" {
+			t.Errorf("incomplete signature %+v", s)
+		}
+	}
+	for _, c := range []struct{ reason, stage, line string }{
+		{"DiskFull", "packages", "At least 310MB more space needed on the / filesystem."},
+		{"NodeOutOfMemory", "packages", "microshift-node.service: Failed with result 'oom-kill'."},
+		{"NodeProgramDied", "repos", "the node program stopped without a result"},
+		{"UnsupportedRHEL", "system", "unsupported RHEL release 9.4: MicroShift 4.20 needs 9.6"},
+		{"RHSMInvalidCredentials", "register", "Invalid username or password. To create a login, please visit"},
+		{"RHSMInvalidCredentials", "register", "Invalid [redacted] or [redacted]."},
+		{"RHSMInvalidActivationKey", "register", "None of the activation keys specified exist for this org."},
+		{"RHSMOrgRequired", "register", "Error: --org is a required parameter in non-interactive mode."},
+		{"RHSMUnknownOrg", "register", "Organization [redacted] does not exist."},
+		{"RHSMTermsNotAccepted", "register", "You must first accept Red Hat's Terms and conditions."},
+		{"RHSMCredentialsMissing", "register", "no RHSM credentials on the node"},
+		{"ReleaseNotOffered", "repos", "No releases match '9.8'.  Consult 'release --list' for a full listing."},
+		{"RepositoryNotEntitled", "repos", "Error: 'rhocp-4.20-for-rhel-9-x86_64-rpms' does not match a valid repository ID."},
+		{"RepositoriesDisabled", "repos", "Repositories disabled by configuration."},
+		{"VersionNotFound", "packages", "Error: Unable to find a match: microshift-4.20.99"},
+		{"WrongVersionInstalled", "packages", "MicroShift 4.19.2 is installed, not 4.20.*"},
+		{"MissingDependency", "packages", "- nothing provides cri-o >= 1.33.0 needed by microshift"},
+		{"DataDiskNotFound", "storage", "expected one blank data disk of 20 GiB, found 0"},
+		{"InvalidSubjectAltName", "configure", "error: subjectAltNames must not contain localhost, 127.0.0.1"},
+		{"InvalidNodeName", "configure", `configured NodeName "a" does not match previous NodeName "b" , NodeName cannot be changed`},
+		{"NodeIPNotFound", "start", `failed to find the configured nodeIP "192.0.2.1" on host`},
+		{"IncompatibleData", "start", "executable (4.14.0) is older than existing data (4.16.0)"},
+		{"PullSecretIncomplete", "start", "invalid username/password: unauthorized: Please login to the Red Hat Registry"},
+		{"PullSecretRejected", "start", "unauthorized: access to the requested resource is not authorized"},
+		{"PullSecretRejected", "health", "reading manifest in quay.io/openshift-release-dev/ocp: unauthorized: access"},
+		{"ServiceNotEnabled", "health", "microshift.service is not enabled"},
+		{"LVMMissing", "health", `exec: "vgs": executable file not found in $PATH`},
+		{"PodNetworkBlocked", "health", "dial tcp 10.43.0.1:443: connect: no route to host"},
+		{"NetworkPluginNotReady", "health", "No CNI configuration file in /etc/cni/net.d/. Has your network provider started?"},
+		{"NetworkUnreachable", "packages", "- Curl error (28): Timeout was reached"},
+	} {
+		delete(untested, c.reason)
+		if got := Diagnose(c.stage, noise+"  "+c.line+"\n"+noise); got.Reason != c.reason || got.Evidence != c.line {
+			t.Errorf("%s: got %+v", c.reason, got)
+		}
+	}
+	if len(untested) > 0 {
+		t.Errorf("no sample for %v", untested)
+	}
+}
+
+func TestUnknownFailureShowsTheLastLines(t *testing.T) {
+	// The first line is normal while MicroShift starts, and a signature only of the health stage.
+	got := Diagnose("start", "No CNI configuration file in /etc/cni/net.d/\n"+noise+"1\n2\n\n3\n4\n"+strings.Repeat("x", 5000))
+	if got.Reason != "StageFailed" || !strings.Contains(got.Cause, "starting MicroShift") ||
+		!strings.HasPrefix(got.Evidence, "1\n2\n3\n4\nxx") || len(got.Evidence) > 500 {
+		t.Errorf("got %+v", got)
+	}
+}

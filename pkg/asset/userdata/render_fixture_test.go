@@ -1,0 +1,81 @@
+package userdata
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/ed25519"
+	"crypto/rsa"
+	"encoding/base64"
+	"encoding/pem"
+	"io"
+	"math/big"
+	"strings"
+	"testing"
+
+	"golang.org/x/crypto/ssh"
+	"gopkg.in/yaml.v3"
+
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+func noError(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func publicLine(tb testing.TB, key any) string {
+	public, err := ssh.NewPublicKey(key)
+	noError(tb, err)
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(public)))
+}
+
+// typicalConfig has one user key, of RSA-4096's size.
+func typicalConfig(tb testing.TB) *installconfig.Config {
+	modulus := new(big.Int).SetBytes(bytes.Repeat([]byte{0xc3}, 512))
+	return &installconfig.Config{
+		Metadata:   installconfig.Metadata{Name: "my-cluster"},
+		BaseDomain: "example.com",
+		OCPVersion: "4.20",
+		PullSecret: `{"auths":{"quay.io":{"auth":"cHVsbC1zZWNyZXQ="}}}`,
+		SSHKeys:    []string{publicLine(tb, &rsa.PublicKey{N: modulus, E: 65537}) + " someone@laptop.example.com"},
+		RHSM:       installconfig.RHSM{Username: "the-user", Password: "the-password"},
+		ManageDNS:  true,
+		Node:       installconfig.Node{User: "microshift", DataDiskGB: 20},
+	}
+}
+
+func seededKeys(tb testing.TB, seed byte) Keys {
+	installer := ed25519.NewKeyFromSeed(bytes.Repeat([]byte{seed}, ed25519.SeedSize))
+	host := ed25519.NewKeyFromSeed(bytes.Repeat([]byte{seed + 1}, ed25519.SeedSize))
+	block, err := ssh.MarshalPrivateKey(host, "")
+	noError(tb, err)
+	return Keys{Installer: publicLine(tb, installer.Public()), HostPrivate: pem.EncodeToMemory(block), HostPublic: publicLine(tb, host.Public())}
+}
+
+// writtenFiles decodes write_files as cloud-init would.
+func writtenFiles(t *testing.T, doc []byte) map[string]string {
+	var parsed cloudConfig
+	noError(t, yaml.Unmarshal(doc, &parsed))
+	files := map[string]string{}
+	for _, f := range parsed.WriteFiles {
+		var r io.Reader = strings.NewReader(string(f.Content))
+		if f.Encoding == "gz+b64" {
+			var err error
+			r, err = gzip.NewReader(base64.NewDecoder(base64.StdEncoding, r))
+			noError(t, err)
+		}
+		content, err := io.ReadAll(r)
+		noError(t, err)
+		files[string(f.Path)] = string(content)
+	}
+	return files
+}
+
+func awkwardTexts() []string {
+	return []string{
+		`a"b'c`, "$(reboot) `id` ${HOME}", "a #b: c", "-dash", "spaces  ", "  lead", "0123", "1:30", "no", "~", "=", "2026-01-01",
+		"{{ .Password }}", `back\n`, "line\n", "\nline", "a\n \n\tb \n", "a\r\n", "pässwörd\u2028\u0085😀", "\xff", strings.Repeat("long word ", 90),
+	}
+}

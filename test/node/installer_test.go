@@ -1,0 +1,113 @@
+//go:build integration
+
+package node
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"cluster-install.io/microshift-installer/internal/node"
+	"cluster-install.io/microshift-installer/pkg/asset/userdata"
+)
+
+// Run does what sshd does with a command.
+func (h *host) Run(ctx context.Context, command string, stdin io.Reader, stdout io.Writer) error {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "bash", "-c", command)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = h.env(), stdin, stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%w: %s", err, &stderr)
+	}
+	return nil
+}
+
+// cloudInit does what cloud-init does with userdata.
+func (h *host) cloudInit(doc []byte, err error) {
+	h.must(err)
+	var parsed struct {
+		Files []struct{ Path, Permissions, Encoding, Content string } `yaml:"write_files"`
+		Keys  map[string]string                                       `yaml:"ssh_keys"`
+		Run   [][]string                                              `yaml:"runcmd"`
+	}
+	h.must(yaml.Unmarshal(doc, &parsed))
+	for _, f := range parsed.Files {
+		if f.Encoding == "gz+b64" {
+			r, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(f.Content)))
+			h.must(err)
+			content, err := io.ReadAll(r)
+			h.must(err)
+			f.Content = string(content)
+		}
+		h.write(f.Path, f.Content)
+		mode, err := strconv.ParseUint(f.Permissions, 8, 9)
+		h.must(err)
+		h.must(os.Chmod(h.path(f.Path), fs.FileMode(mode)))
+	}
+	h.write("etc/ssh/ssh_host_ed25519_key", parsed.Keys["ed25519_private"])
+	h.must(os.Chmod(h.path("etc/ssh/ssh_host_ed25519_key"), 0o600))
+	h.write("etc/ssh/ssh_host_ed25519_key.pub", parsed.Keys["ed25519_public"])
+	h.equal("runcmd", fmt.Sprint(parsed.Run), "[[systemctl enable --now --no-block microshift-node.service]]")
+	h.write("world/enabled/microshift-node", "")
+	h.startSystemd()
+	h.powerOn()
+}
+
+func (h *host) boot() { h.cloudInit(userdata.CloudInitForTest(h.cfg, userdata.Keys{})) }
+
+// deliver sends the config as it is now, as a new attempt.
+func (h *host) deliver() string {
+	h.t.Helper()
+	bootstrap, err := userdata.BootstrapFiles(h.cfg)
+	h.must(err)
+	provisioning, err := userdata.ProvisioningFiles(h.cfg, address)
+	h.must(err)
+	h.attempts++
+	attempt := fmt.Sprint("a", h.attempts)
+	h.must(h.client.Deliver(h.t.Context(), attempt, slices.Concat(bootstrap, provisioning)))
+	return attempt
+}
+
+// outcome is "done", or the failed stage and the diagnosis.
+func (h *host) outcome(attempt string) (outcome, log string) {
+	h.t.Helper()
+	ctx, cancel := context.WithTimeout(h.t.Context(), patience)
+	defer cancel()
+	status, err := h.client.Watch(ctx, attempt, nil)
+	if err != nil {
+		h.t.Fatalf("%v\n%s", err, h.read("var/log/unit"))
+	}
+	if status.State == node.Done {
+		return "done", ""
+	}
+	log, err = h.client.Log(ctx)
+	h.must(err)
+	return status.Stage + " " + node.Diagnose(status.Stage, log).Reason, log
+}
+
+// expect requires an outcome, and that no credentials outlast it. It returns the log of a failure.
+func (h *host) expect(attempt, want string) string {
+	h.t.Helper()
+	got, log := h.outcome(attempt)
+	if got != want {
+		h.t.Fatalf("attempt %s: %s, want %s\n%s\n%s", attempt, got, want, log, h.read("var/log/unit"))
+	}
+	h.equal("secrets left", h.list("etc/microshift-installer/secrets"), "pull-secret")
+	return log
+}
+
+func (h *host) install(want string) string {
+	h.t.Helper()
+	return h.expect(h.deliver(), want)
+}

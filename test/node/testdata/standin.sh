@@ -1,0 +1,242 @@
+#!/bin/bash
+# Stands in for a RHEL host's commands: it acts as whichever one it is linked as.
+#
+# The host's state is files under $world. Every change to the host is a line of $world/writes.
+# A test steers a command through these, each holding a pattern for its command line:
+#   hold        it touches `held` and waits until the file is gone
+#   offline     it fails on the network, for as many calls as `offline-calls` says
+#   ignore      it does nothing and exits 0
+#
+# shellcheck disable=SC2317,SC2329,SC2053 # Commands are called by name, and patterns are meant.
+set -euo pipefail
+shopt -s nullglob
+root=${MICROSHIFT_NODE_ROOT:?}
+world=$root/world
+name=${0##*/}
+line="$name $*"
+cd "$world"
+
+wrote() { echo "${1:-$line}" >>writes; }
+fail() { echo "$*" >&2 && exit 1; }
+matches() { [[ -f $1 && $line == $(<"$1") ]]; }
+registered() { [[ -f $root/etc/pki/consumer/cert.pem ]]; }
+
+register() {
+	local arg given=()
+	registered && [[ " $* " != *" --force "* ]] && fail "This system is already registered. Use --force to override"
+	for arg; do
+		case $arg in
+		--force) ;;
+		--username=* | --password=* | --org=* | --activationkey=*) given+=("$arg") ;;
+		*) fail "subscription-manager: error: unrecognized arguments: $arg" ;;
+		esac
+	done
+	wrote "subscription-manager register"
+	rm -f "$root/etc/pki/consumer/cert.pem" release repos/rh[eo]*-for-* repos/fast*
+	for arg in account/*; do
+		printf '%s' "--${arg#*/}=$(cat "$arg" && echo .)" >expected
+		for name in "${given[@]}"; do
+			[[ $name. == "$(<expected)" ]] && continue 2
+		done
+		# The real one is not known to repeat its arguments, but nothing promises that.
+		echo "refused: ${given[*]}"
+		[[ -f account/activationkey ]] && fail "None of the activation keys specified exist for this org."
+		fail "Invalid username or password. To create a login, please visit https://www.redhat.com"
+	done
+	rm expected
+	install -D /dev/null "$root/etc/pki/consumer/cert.pem"
+}
+
+subscription-manager_() {
+	local id
+	case $1 in
+	register) register "${@:2}" && return ;;
+	config) [[ $2 == --rhsm.manage_repos=1 ]] && wrote && touch manage-repos && return ;;
+	esac
+	registered || fail "This system is not yet registered."
+	case "$1 ${2-}" in
+	"unregister ") wrote && rm "$root/etc/pki/consumer/cert.pem" ;;
+	"release --set="*) wrote && echo "${2#*=}" >release ;;
+	"repos --list") sed 's/^/Repo ID:   /' offered ;;
+	"repos --enable="*)
+		[[ -f manage-repos ]] || { echo "Repositories disabled by configuration." && return; }
+		wrote
+		for id in "${@:2}"; do
+			grep -qx -- "${id#*=}" offered || fail "Error: '${id#*=}' does not match a valid repository ID."
+			touch "repos/${id#*=}"
+		done
+		;;
+	*) fail "unexpected: $line" ;;
+	esac
+}
+
+install_microshift() {
+	local version found='' repos=(repos/rhocp-* repos/fast-datapath-* repos/*-for-*-baseos-* repos/*-for-*-appstream-*)
+	while read -r version; do
+		[[ microshift-$version == $1 ]] && found=$version
+	done <published
+	[[ $found && ${#repos[@]} == 4 ]] || fail "Error: Unable to find a match: $1"
+	echo "$found" >rpms/microshift
+	cp -r payload/. "$root"
+}
+
+dnf_() {
+	local arg
+	case $1 in
+	repolist) for arg in repos/*; do echo "${arg#*/}   A repository"; done ;;
+	clean) ;;
+	config-manager) wrote && for arg in repos/$3; do rm "$arg"; done ;;
+	remove) wrote && rm "rpms/${*: -1}" ;;
+	install)
+		wrote
+		for arg in "${@:3}"; do
+			case $arg in
+			microshift-[0-9]*) install_microshift "$arg" ;;
+			*) touch "rpms/$arg" ;;
+			esac
+		done
+		;;
+	*) fail "unexpected: $line" ;;
+	esac
+}
+
+rpm_() {
+	local path
+	case $1 in
+	-qa) for path in rpms/$2; do echo "${path#*/}"; done ;;
+	*) cat "rpms/${*: -1}" ;;
+	esac
+}
+
+start_microshift() {
+	local san dir=$root/var/lib/microshift/resources/kubeadmin
+	[[ -f broken ]] && cp broken journal && fail "Job for microshift.service failed."
+	rm -rf "$dir"
+	while read -r san; do
+		mkdir -p "$dir/$san"
+		echo "server: https://$san:6443" >"$dir/$san/kubeconfig"
+	done < <(sed -n 's/^  - "\(.*\)"$/\1/p' "$root/etc/microshift/config.yaml")
+}
+
+systemctl_() {
+	local unit=${*: -1}
+	unit=${unit%.service}
+	case "$1 $unit" in
+	is-system-running*) cat system-state ;;
+	is-enabled*) if [[ -f enabled/$unit ]]; then echo enabled; else echo disabled && exit 1; fi ;;
+	is-active*) if [[ -f active/$unit ]]; then echo active; else echo inactive && exit 3; fi ;;
+	# The test itself plays systemd for the node program, and takes its orders from `job`.
+	"list-jobs microshift-node") [[ ! -f job ]] || cat job ;;
+	"restart microshift-node") echo restart >job.new && mv job.new job ;;
+	"enable microshift-node") touch enabled/microshift-node ;;
+	reset-failed*) ;;
+	disable*) fail "Failed to disable unit: Unit file $unit does not exist." ;;
+	enable*) wrote && touch "enabled/$unit" && if [[ $2 == --now ]]; then touch "active/$unit"; fi ;;
+	start* | restart*)
+		wrote
+		[[ $unit != microshift ]] || start_microshift
+		touch "active/$unit"
+		;;
+	"reload sshd") wrote && if [[ -f sshd.pid ]]; then kill -HUP "$(<sshd.pid)"; fi ;;
+	*) fail "unexpected: $line" ;;
+	esac
+}
+
+firewall-cmd_() {
+	local arg zone kind=runtime
+	[[ -f active/firewalld ]] || fail "FirewallD is not running"
+	wrote
+	for arg; do
+		case ${arg//\//_} in
+		--permanent) kind=permanent ;;
+		--zone=*) zone=${arg#*=} ;;
+		--add-port=* | --add-source=*) arg=${arg//\//_} && touch "$kind/$zone:${arg#*=}" ;;
+		--remove-port=*) arg=${arg//\//_} && rm -f "$kind/$zone:${arg#*=}" ;;
+		*) fail "unexpected: $line" ;;
+		esac
+	done
+}
+
+# A disk is a file: its first line is what lsblk lists, and files beside it say what it holds.
+lsblk_() {
+	local disk
+	case ${1-} in
+	-dnbpro) for disk in disks/*.disk; do disk=${disk#*/} && echo "/dev/${disk%.*} $(<"disks/$disk")"; done ;;
+	-nro) cat "disks/${3##*/}.tree" 2>/dev/null || echo " disk" ;;
+	esac
+}
+
+wipefs_() {
+	[[ $1 == -n* ]] || fail "unexpected: $line"
+	cat "disks/${3##*/}.signature" 2>/dev/null || true
+}
+
+pvs_() { echo "  $(cat "disks/${4##*/}.group" 2>/dev/null)"; }
+
+vgs_() {
+	local group
+	[[ -f rpms/lvm2 ]] || fail "vgs: command not found"
+	[[ $1 == -* ]] || { [[ -f groups/$1 ]] || fail "Volume group \"$1\" not found"; }
+	for group in groups/*; do echo "  ${group#*/}"; done
+}
+
+vgcreate_() {
+	wrote
+	echo LVM2_member >"disks/${2##*/}.signature"
+	line=vgcreate-halfway hold
+	echo "$1" >"disks/${2##*/}.group"
+	touch "groups/$1"
+}
+
+crictl_() {
+	[[ -f active/crio ]] || fail "cannot connect to CRI-O"
+	grep -q "\"${2%%/*}\"" "$root/etc/crio/openshift-pull-secret" && wrote && return
+	[[ $2 == quay.io/* ]] && fail "pulling image: unauthorized: access to the requested resource is not authorized"
+	fail "pulling image: unauthorized: Please login to the Red Hat Registry using your Customer Portal credentials."
+}
+
+# Both real checks pass for a unit that is not enabled. Arguments are the namespaces waited for.
+healthcheck_() {
+	local groups=(groups/*)
+	echo "$name" >checked
+	line=health hold
+	[[ -f enabled/microshift ]] || return 0
+	[[ -f active/microshift ]] || fail "microshift.service is not active"
+	[[ -f unhealthy ]] && cp unhealthy journal && fail "Timed out waiting for pods"
+	[[ $* != *openshift-storage* || ${#groups[@]} != 0 ]] || fail "Timed out waiting for openshift-storage"
+}
+
+microshift_() {
+	[[ -f rpms/microshift ]] || fail "microshift: command not found"
+	case $1 in
+	show-config) cat "$root/etc/microshift/config.yaml" ;;
+	healthcheck) healthcheck_ "${@:2}" ;;
+	*) fail "unexpected: $line" ;;
+	esac
+}
+
+sysctl_() { wrote; }
+uname_() { cat arch; }
+ip_() { echo "192.0.2.1 via 10.0.0.1 dev eth0 src 10.0.0.5 uid 0 \\    cache"; }
+journalctl_() { [[ ! -f journal ]] || cat journal; }
+oc_() { echo "output of oc ${*:5}"; }
+chronyc_() { :; }
+sync_() { :; }
+sleep_() { exec real-sleep 0.05; }
+sudo_() { [[ $1 == -n ]] && exec "${@:2}"; }
+
+hold() {
+	while matches hold; do
+		touch held
+		real-sleep 0.02
+	done
+}
+
+hold
+matches ignore && exit 0
+if matches offline && (($(<offline-calls) > 0)); then
+	echo $(($(<offline-calls) - 1)) >offline-calls
+	[[ $name == dnf ]] && fail "  - Curl error (56): Failure when receiving data from the peer"
+	fail "Network error, unable to connect to server."
+fi
+"${name}_" "$@"
