@@ -69,8 +69,8 @@ func Start(options Options) (*Sim, error) {
 
 // Close drops all connections and turns the machines off. What has been recorded can still be read.
 func (s *Sim) Close() {
+	s.server.Close() // before hooks are let go, so that a call that they hold is never answered
 	s.cancel()
-	s.server.Close()
 	s.proxyListener.Close()
 	s.serving.Wait()
 	s.aws.EC2.Close()

@@ -19,6 +19,8 @@ type meta struct {
 
 	id      string
 	created time.Time
+	// lagged is set if reads lagged at creation. A lag that begins later does not hide the resource.
+	lagged bool
 	// unlisted keeps out of Resources what no client has to delete: the seed, a VPC's own parts, dead instances.
 	unlisted bool
 }
@@ -65,7 +67,7 @@ type anyTable interface {
 func newID(prefix string) string { return fmt.Sprintf("%s-0%016x", prefix, rand.Uint64()) }
 
 func (t *table[T]) newMeta(tags []tag) meta {
-	return meta{id: newID(t.prefix), Tags: tags, Owner: t.region.account, created: time.Now()}
+	return meta{id: newID(t.prefix), Tags: tags, Owner: t.region.account, created: time.Now(), lagged: t.region.service.settings().ReadLag > 0}
 }
 
 func (t *table[T]) add(item T) T {
@@ -91,9 +93,8 @@ func (t *table[T]) byID(id string) T {
 
 // get looks up an ID that a client sent. While reads lag, a fresh ID is unknown to writes too.
 func (t *table[T]) get(id string) (item T, err error) {
-	horizon := t.horizon()
-	i := slices.IndexFunc(t.live, func(item T) bool { return item.base().id == id && !item.base().created.After(horizon) })
-	if i < 0 {
+	i := slices.IndexFunc(t.live, func(item T) bool { return item.base().id == id })
+	if i < 0 || t.live[i].base().lagged && t.live[i].base().created.After(t.horizon()) {
 		return item, t.missing(id)
 	}
 	return t.live[i], nil

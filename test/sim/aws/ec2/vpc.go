@@ -54,7 +54,7 @@ func (r *region) createVPC(p *params) (reply, error) {
 func (r *region) addVPC(m meta, cidr netip.Prefix) *vpc {
 	v := r.vpcs.add(&vpc{meta: m, ID: m.id, State: "available", CIDR: cidr, dnsSupport: true})
 	part := func(prefix string) meta {
-		return meta{id: newID(prefix), Owner: m.Owner, created: m.created, unlisted: true}
+		return meta{id: newID(prefix), Owner: m.Owner, created: m.created, lagged: m.lagged, unlisted: true}
 	}
 	main := r.addRouteTable(part("rtb"), v)
 	main.Associations = []association{{ID: newID("rtbassoc"), TableID: main.ID, Main: true, State: "associated"}}
