@@ -3,12 +3,7 @@ package questionnaire
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-
-	tea "charm.land/bubbletea/v2"
-	"charm.land/huh/v2"
 
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
@@ -22,9 +17,6 @@ type Options struct {
 	Config installconfig.Options
 }
 
-// formHeight leaves room under a question for a problem that wraps.
-const formHeight = 11
-
 // Ask returns the text of an install-config.yaml that installconfig.Load accepts. It holds secrets.
 //
 // The error wraps context.Canceled after Ctrl-C. It is an *installconfig.Error if a preset name or
@@ -35,30 +27,8 @@ func Ask(ctx context.Context, opts Options) ([]byte, error) {
 		return nil, &installconfig.Error{Problems: problems}
 	}
 
-	keys := huh.NewDefaultKeyMap()
-	// Enter alone moves on, so that every answer passes through the same check.
-	keys.Input.Next.SetKeys("enter")
-	keys.Select.Next.SetKeys("enter")
-	keys.MultiSelect.Next.SetKeys("enter")
-	keys.Select.Filter.Unbind()
-	keys.MultiSelect.Filter.Unbind()
-	form := huh.NewForm(q.pages()...).
-		// Signals belong to the caller. The library would take SIGTERM for a finished form.
-		WithProgramOptions(tea.WithoutSignalHandler()).
-		WithInput(opts.In).WithOutput(opts.Out).
-		WithKeyMap(keys).WithTheme(huh.ThemeFunc(huh.ThemeBase16)).WithHeight(formHeight).
-		// The line mode that TERM=dumb selects asks the questions that earlier answers rule out.
-		WithAccessible(false)
-
-	switch err := form.RunWithContext(ctx); {
-	case ctx.Err() != nil:
-		return nil, fmt.Errorf("the questionnaire was stopped: %w", ctx.Err())
-	case errors.Is(err, huh.ErrUserAborted):
-		return nil, fmt.Errorf("the questionnaire was stopped: %w", context.Canceled)
-	case errors.Is(err, huh.ErrTimeout): // The form has no timeout; this is how a failed read comes back.
-		return nil, errors.New("the questionnaire lost its terminal")
-	case err != nil:
-		return nil, fmt.Errorf("running the questionnaire: %w", err)
+	if err := run(ctx, q.pages(), opts.In, opts.Out); err != nil {
+		return nil, err
 	}
 	text := q.render()
 	if _, _, err := installconfig.Load(text, q.config); err != nil {

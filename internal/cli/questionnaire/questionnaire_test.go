@@ -118,6 +118,19 @@ func TestProblemsShowWhileTypingAndHoldTheQuestion(t *testing.T) {
 	s.neverShowed("zq", "auth", token()[:8])
 }
 
+func TestHoldingEnterSkipsNoRequiredQuestion(t *testing.T) {
+	config := newConfig(t, nil)
+	config.Name = "preset"
+	s := start(t, config)
+	s.Answer("Create DNS records?", strings.Repeat(terminal.Enter, 20))
+	s.Expect("Base domain")
+	s.Type(terminal.Enter)
+	s.Expect("an answer is required")
+	if screen := s.Screen(); !strings.Contains(screen, "Base domain") {
+		t.Errorf("the question was skipped:\n%s", screen)
+	}
+}
+
 func TestPresetsAreNeitherAskedNorWritten(t *testing.T) {
 	config := newConfig(t, map[string]string{installconfig.EnvPullSecret: pullSecret(), installconfig.EnvPassword: "zq-password"})
 	config.Name, config.Standalone = "preset", true
