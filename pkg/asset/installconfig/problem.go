@@ -39,14 +39,20 @@ type Error struct {
 	Problems []Problem
 }
 
+// maxListed keeps the message short for a file that is no install-config at all.
+const maxListed = 50
+
 func (e *Error) Error() string {
 	if len(e.Problems) == 1 {
 		return e.Problems[0].String()
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "the install-config has %d problems:", len(e.Problems))
-	for _, p := range e.Problems {
+	for _, p := range e.Problems[:min(len(e.Problems), maxListed)] {
 		b.WriteString("\n  " + p.String())
+	}
+	if len(e.Problems) > maxListed {
+		fmt.Fprintf(&b, "\n  and %d more", len(e.Problems)-maxListed)
 	}
 	return b.String()
 }

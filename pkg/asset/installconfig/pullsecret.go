@@ -55,8 +55,9 @@ func (l *loader) checkPullSecret() {
 }
 
 var (
-	pathLike = regexp.MustCompile(`^([~./]\S*|\S+\.(txt|json))$`)
-	elided   = regexp.MustCompile(`\.\.\.|…`)
+	pathLike  = regexp.MustCompile(`^([~./]\S*|\S+\.(txt|json))$`)
+	lastComma = regexp.MustCompile(`,\s*}`)
+	elided    = regexp.MustCompile(`\.\.\.|…`)
 )
 
 // explainJSON never passes on the library's message, which quotes the offending character.
@@ -73,6 +74,12 @@ func explainJSON(text []byte) flaw {
 		return flaw{"the pull secret is encoded in base64", "decode it with `base64 -d`"}
 	case bytes.ContainsAny(text, "“”‘’"):
 		return flaw{"the pull secret has curly quotes, as a word processor makes", downloadIt}
+	case bytes.HasPrefix(text, []byte("```")):
+		return fenced
+	case text[0] != '{':
+		return flaw{"the pull secret does not start with {: it is not JSON, or a comment or quote comes first", downloadIt}
+	case lastComma.Match(text):
+		return flaw{"the pull secret has a comma before a closing brace, which JSON forbids", "remove the comma"}
 	case errors.As(json.Unmarshal(text, &pullSecret{}), &syntax) && syntax.Offset < int64(len(text)):
 		return flaw{fmt.Sprintf("the pull secret is not valid JSON at byte %d", syntax.Offset), downloadIt}
 	}

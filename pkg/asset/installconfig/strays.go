@@ -24,8 +24,8 @@ func (l *loader) reportStrays() {
 		}
 		bad := flaw{"unknown key", "remove it; the keys here are " + strings.Join(l.keysOf(s.section), ", ")}
 		switch {
-		case wideIndent.MatchString(s.key.Value):
-			bad = oddIndent
+		case oddSpace.MatchString(s.key.Value):
+			bad = notASpace
 		case meant == "":
 		case parentOf(meant) == s.section:
 			bad.fix = "did you mean " + keyOf(meant) + "?"
@@ -73,7 +73,7 @@ func (l *loader) suggest(s stray) string {
 		name, sibling := squash(keyOf(f.path)), parentOf(f.path) == s.section
 		cost := bestCost
 		switch distance := levenshtein.ComputeDistance(key, name); {
-		case sibling && distance <= min(2, (len(name)+2)/3):
+		case sibling && distance <= 1:
 			cost = distance
 		case f.path == synonym(key):
 			cost = 3
@@ -81,6 +81,8 @@ func (l *loader) suggest(s stray) string {
 			cost = 4
 		case distance == 0, key == squash(f.path), squash(s.section)+key == squash(f.path):
 			cost = 5
+		case sibling && distance == 2 && len(name) > 3: // Last, or a misplaced name would be taken for node.
+			cost = 6
 		}
 		if cost < bestCost {
 			best, bestCost = f.path, cost

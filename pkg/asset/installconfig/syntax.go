@@ -15,7 +15,7 @@ var (
 	errorLine     = regexp.MustCompile(`^yaml: line (\d+):`)
 	unknownAnchor = regexp.MustCompile(`unknown anchor '(.*)' referenced`)
 	tabIndent     = regexp.MustCompile(`^ *\t\s*[^\s#]`)
-	wideIndent    = regexp.MustCompile(`^ *[\x{a0}\x{2000}-\x{200b}\x{3000}]`)
+	oddSpace      = regexp.MustCompile(`^ *(\w+:)?[\x{a0}\x{2000}-\x{200b}\x{3000}]`)
 	secretLine    = regexp.MustCompile(`(?i)^\s*(password|activationKey|username|pullSecret)\s*:\s+[^\s|>]`)
 )
 
@@ -40,8 +40,11 @@ func explainSyntax(err error, lines []string) (int, flaw) {
 	if line := first(tabIndent.MatchString); line > 0 && (says("tab character") || says("cannot start any token")) {
 		return line, flaw{"the line is indented with a tab, which YAML forbids", "indent with spaces"}
 	}
-	if line := first(wideIndent.MatchString); line > 0 {
-		return line, oddIndent
+	if line := first(oddSpace.MatchString); line > 0 {
+		return line, notASpace
+	}
+	if line := first(func(s string) bool { return strings.HasPrefix(s, "```") }); line > 0 {
+		return line, fenced
 	}
 
 	line := 1 // The library leaves the number out for the first line.
@@ -51,7 +54,7 @@ func explainSyntax(err error, lines []string) (int, flaw) {
 	if says("unknown escape") || says("hexdecimal") || says("Unicode character escape") {
 		return line, flaw{`a backslash inside double quotes starts an escape`, "use single quotes"}
 	}
-	if line := first(isBrokenSecret); line > 0 {
+	if line := brokenSecret(lines); line > 0 {
 		return line, flaw{"the value is not valid YAML: it holds special characters, or a quote or brace is not closed", quoteIt}
 	}
 	switch {
@@ -70,7 +73,10 @@ func explainSyntax(err error, lines []string) (int, flaw) {
 	}
 }
 
-var oddIndent = flaw{"the line is indented with a non-breaking or other special space, as copied from a web page", "indent with plain spaces"}
+var (
+	notASpace = flaw{"the line has a non-breaking or other special space, as copied from a web page", "type plain spaces before the key and after its colon"}
+	fenced    = flaw{"a Markdown code fence was copied with the text", "remove the lines of backticks"}
+)
 
 func isNotText(line string) bool {
 	return !utf8.ValidString(line) || strings.ContainsFunc(line, isControl)
@@ -78,12 +84,15 @@ func isNotText(line string) bool {
 
 func isControl(r rune) bool { return unicode.IsControl(r) && r != '\t' }
 
-// isBrokenSecret finds the usual culprit, for which the library names the start of the enclosing section.
-// A line that leaves JSON open is not judged, as the next may continue it.
-func isBrokenSecret(line string) bool {
-	if !secretLine.MatchString(line) || len(line) > 1<<16 || strings.HasSuffix(strings.TrimSpace(line), "{") {
-		return false
+// brokenSecret finds the usual culprit, for which the library may name only the start of its section:
+// a secret that does not parse by itself, and without which the file does. It returns 0 if there is none.
+func brokenSecret(lines []string) int {
+	parses := func(lines ...string) bool {
+		return yaml.Unmarshal([]byte(strings.Join(lines, "\n")), &yaml.Node{}) == nil
 	}
-	err := yaml.Unmarshal([]byte(line), &yaml.Node{})
-	return err != nil && !unknownAnchor.MatchString(err.Error())
+	broken := func(line string) bool { return secretLine.MatchString(line) && !parses(line) }
+	if !parses(slices.DeleteFunc(slices.Clone(lines), broken)...) {
+		return 0
+	}
+	return slices.IndexFunc(lines, broken) + 1
 }
