@@ -67,4 +67,6 @@ func printEnv(env []string) {
 		}
 	}
 	fmt.Println("  unset", strings.Join(empty, " "))
+	// The user's real secrets would override those in the config, and be refused.
+	fmt.Println("  unset MICROSHIFT_INSTALLER_PULL_SECRET MICROSHIFT_INSTALLER_RHSM_{USERNAME,PASSWORD,ORG,ACTIVATION_KEY}")
 }
