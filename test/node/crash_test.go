@@ -22,6 +22,9 @@ func heldAt(t *testing.T, command string) *host {
 	h.write("world/hold", command)
 	h.boot()
 	h.deliver()
+	// The first boot's run may have got there too, before the delivery restarted it.
+	h.await("the restart", func() bool { return !h.exists("world/job") })
+	h.remove("world/held")
 	h.awaitHeld()
 	return h
 }
