@@ -14,6 +14,8 @@ import (
 	"time"
 
 	gossh "golang.org/x/crypto/ssh"
+
+	"cluster-install.io/microshift-installer/internal/wait"
 )
 
 const connectTimeout = 10 * time.Second
@@ -60,7 +62,7 @@ func (e *ExitError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("exit status %d on the node: %s", e.Status, e.Stderr), ": ")
 }
 
-// Run runs a command. Any error but an *ExitError leaves open whether it ran.
+// Run runs a command. Any error but an *ExitError leaves open whether it ran, and is one that can heal.
 func (c *Client) Run(ctx context.Context, command string, stdin io.Reader, stdout io.Writer) error {
 	conn, err := c.connect(ctx)
 	if err != nil {
@@ -86,13 +88,20 @@ func (c *Client) Run(ctx context.Context, command string, stdin io.Reader, stdou
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return fmt.Errorf("lost the connection to %s: %w", c.target.Address, err)
+	return wait.Pending("lost the connection to %s: %w", c.target.Address, err)
 }
 
 // Connect makes sure that there is a connection.
 func (c *Client) Connect(ctx context.Context) error {
 	_, err := c.connect(ctx)
 	return err
+}
+
+// Believe adds a host key for later connections.
+func (c *Client) Believe(key gossh.PublicKey) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.target.HostKeys = append(slices.Clone(c.target.HostKeys), key)
 }
 
 // Close ends the connection. A later Run makes a new one.
@@ -130,9 +139,9 @@ func (c *Client) connect(ctx context.Context) (*gossh.Client, error) {
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
 	case attempt.Err() != nil:
-		return nil, fmt.Errorf("no answer from %s within %s", c.target.Address, connectTimeout)
+		return nil, wait.Pending("no answer from %s within %s", c.target.Address, connectTimeout)
 	}
-	return nil, fmt.Errorf("connecting to %s: %w", c.target.Address, err)
+	return nil, wait.Pending("connecting to %s: %w", c.target.Address, err)
 }
 
 func (t Target) handshake(ctx context.Context) (*gossh.Client, error) {

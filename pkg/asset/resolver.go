@@ -121,13 +121,19 @@ func (r *run) perform(ctx context.Context, t *task, work func(context.Context, *
 	case err == nil:
 		t.ok = true
 		s.emit(Finished, s.progress)
-	case errors.Is(err, errParentFailed), errors.Is(err, context.Canceled) && ctx.Err() != nil:
+	case errors.Is(err, errParentFailed), cancelled(ctx, err):
 		s.emit(Stopped, "")
 	default:
 		t.cause = err
 		r.failed()
 		s.emit(Failed, err.Error())
 	}
+}
+
+// cancelled reports whether err only echoes a cancellation. A passed deadline is a real failure:
+// the error says what was still being waited for.
+func cancelled(ctx context.Context, err error) bool {
+	return errors.Is(ctx.Err(), context.Canceled) && (errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx)))
 }
 
 // guard keeps one asset's panic from abandoning the calls that others have in flight.

@@ -1,0 +1,78 @@
+package platform
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"cluster-install.io/microshift-installer/internal/wait"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+// sighting is the result of one search for an asset's resource.
+type sighting[Out Found] struct {
+	began  time.Time
+	exists bool
+	ours   Out
+	twins  []Object
+}
+
+// Conclusive reports whether a search that began then must show what a call at calledAt made.
+// A call that seems to lie in the future means that the clock was set back, and is not waited for.
+func Conclusive(began, calledAt time.Time, window time.Duration) bool {
+	return began.Sub(calledAt).Abs() >= window
+}
+
+// look finds the resource. It waits for a recorded one that is too fresh to be known missing.
+func (a *adapter[Spec, Out]) look(ctx context.Context, s *asset.Step) (sighting[Out], error) {
+	if _, err := a.site.kind(a.def.Type); err != nil {
+		return sighting[Out]{}, err
+	}
+	recorded, known := s.State().Resource(a.def.Name)
+	var seen sighting[Out]
+	lost := false
+	err := wait.For(ctx, patience+a.site.Window, func() (err error) {
+		if seen, err = a.find(ctx, s); err != nil {
+			return err
+		}
+		lost = known && (!seen.exists || seen.ours.Ref().ID != recorded.ID)
+		if lost && !Conclusive(seen.began, recorded.CreatedAt, a.site.Window) {
+			s.Report("waiting for %s to become visible", recorded.ID)
+			return wait.Pending("%s is not visible yet", recorded.ID)
+		}
+		return nil
+	})
+	// A resource or an intent that has come since the loss shows that the user has already agreed.
+	agreed := a.site.Recreate || seen.exists || len(s.State().IntentsOf(a.def.Name)) > 0
+	if err == nil && lost && a.def.Loss != "" && !agreed {
+		err = fmt.Errorf("%s %s no longer exists, and a new one would not have %s; to make it anyway, add --recreate",
+			a.def.Type, recorded.ID, a.def.Loss)
+	}
+	return seen, err
+}
+
+// find searches once. Among twins the recorded ID wins, or else the lowest.
+func (a *adapter[Spec, Out]) find(ctx context.Context, s *asset.Step) (sighting[Out], error) {
+	seen := sighting[Out]{began: time.Now()}
+	selector := asset.Get(s, a.site.Scope).Selector()
+	selector.Asset = a.def.Name
+	if err := s.Err(); err != nil {
+		return seen, err
+	}
+	found, err := search(ctx, a.resource.Find, selector)
+	if len(found) == 0 {
+		return seen, err
+	}
+	slices.SortFunc(found, func(x, y Out) int { return cmp.Compare(x.Ref().ID, y.Ref().ID) })
+	recorded, _ := s.State().Resource(a.def.Name)
+	winner := max(0, slices.IndexFunc(found, func(f Out) bool { return f.Ref().ID == recorded.ID }))
+	seen.exists, seen.ours = true, found[winner]
+	for _, f := range found {
+		if f.Ref().ID != seen.ours.Ref().ID {
+			seen.twins = append(seen.twins, f.Ref())
+		}
+	}
+	return seen, nil
+}

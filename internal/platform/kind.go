@@ -1,0 +1,88 @@
+package platform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// Object is a live resource that carries a mark.
+type Object struct {
+	Type string
+	ID   string
+	Mark Mark
+}
+
+// Ref makes any struct that embeds an Object a Found.
+func (o Object) Ref() Object { return o }
+
+func (o Object) String() string { return o.Type + " " + o.ID }
+
+// Found is a platform's description of a live resource.
+type Found interface{ Ref() Object }
+
+// Kind is one row of a platform's table of resource types. It needs no config.
+type Kind struct {
+	// Type follows Terraform's names.
+	Type string
+	// Before lists the types that can go only after this one.
+	Before []string
+	List   func(context.Context, Selector) ([]Object, error)
+	// Delete returns once the object no longer stands in the way of those in Before.
+	Delete func(context.Context, Object) error
+}
+
+// Listing turns a typed search into a Kind's List.
+func Listing[Out Found](find func(context.Context, Selector) ([]Out, error)) func(context.Context, Selector) ([]Object, error) {
+	return func(ctx context.Context, selector Selector) ([]Object, error) {
+		found, err := find(ctx, selector)
+		return Objects(found), err
+	}
+}
+
+// Objects drops all but the type, ID and mark.
+func Objects[Out Found](found []Out) []Object {
+	objects := make([]Object, len(found))
+	for i, f := range found {
+		objects[i] = f.Ref()
+	}
+	return objects
+}
+
+// Search lists all kinds at once. With an error come the objects of the kinds that did answer.
+func Search(ctx context.Context, kinds []Kind, selector Selector) ([]Object, error) {
+	found, errs := make([][]Object, len(kinds)), make([]error, len(kinds))
+	var wg sync.WaitGroup
+	for i, kind := range kinds {
+		wg.Go(func() { found[i], errs[i] = kind.Search(ctx, selector) })
+	}
+	wg.Wait()
+	return slices.Concat(found...), errors.Join(errs...)
+}
+
+// Search lists what is surely selected, however loosely the cloud's own filter matched.
+func (k Kind) Search(ctx context.Context, selector Selector) ([]Object, error) {
+	return search(ctx, k.List, selector)
+}
+
+func search[Out Found](ctx context.Context, find func(context.Context, Selector) ([]Out, error), selector Selector) ([]Out, error) {
+	var found []Out
+	err := Retry(ctx, func() (err error) {
+		found, err = find(ctx, selector)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(found, func(f Out) bool { return !selector.Matches(f.Ref().Mark) }), nil
+}
+
+func (site *Site) kind(typ string) (Kind, error) {
+	i := slices.IndexFunc(site.Kinds, func(k Kind) bool { return k.Type == typ })
+	if i < 0 {
+		return Kind{}, fmt.Errorf("%s is not in the platform's table of kinds, so it could not be destroyed", typ)
+	}
+	return site.Kinds[i], nil
+}

@@ -1,0 +1,79 @@
+package platform
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"cluster-install.io/microshift-installer/internal/node"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+const (
+	// MachineName is the asset, and the resource in the state, that is the VM on every platform.
+	MachineName = "microshift_node"
+	// MachineLoss is the VM's Definition.Loss.
+	MachineLoss = "the cluster's data"
+)
+
+// Machine is a running VM.
+type Machine struct {
+	ID      string
+	Address string
+}
+
+// Boot is what a VM starts with.
+type Boot struct {
+	Userdata []byte
+	// Files are today's version of those that Userdata writes, less any that the user has edited there.
+	Files []node.File
+}
+
+// MachineSpec is the part of a VM's spec that every platform has. All of it is fixed at launch.
+type MachineSpec struct {
+	Version    string `json:"ocpVersion"`
+	User       string `json:"user"`
+	RootDiskGB int    `json:"rootDiskGB"`
+	DataDiskGB int    `json:"dataDiskGB"`
+	// LoginKeys are the fingerprints of the user's keys.
+	LoginKeys []string `json:"loginKeys"`
+}
+
+// MachineSpec reads it from the config.
+func (site *Site) MachineSpec() MachineSpec {
+	cfg := site.Config
+	spec := MachineSpec{Version: cfg.OCPVersion, User: cfg.Node.User, RootDiskGB: cfg.Node.RootDiskGB, DataDiskGB: cfg.Node.DataDiskGB}
+	for _, line := range cfg.SSHKeys {
+		if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err == nil {
+			spec.LoginKeys = append(spec.LoginKeys, ssh.FingerprintSHA256(key))
+		}
+	}
+	slices.Sort(spec.LoginKeys)
+	return spec
+}
+
+// Fixed implements Fixer.
+func (s MachineSpec) Fixed() map[string]string {
+	return map[string]string{
+		"ocpVersion":      s.Version,
+		"node.user":       s.User,
+		"node.rootDiskGB": strconv.Itoa(s.RootDiskGB),
+		"node.dataDiskGB": strconv.Itoa(s.DataDiskGB),
+		// Not the field's own path, because fingerprints cannot stand in for a default.
+		"sshKey (by fingerprint)": strings.Join(s.LoginKeys, " "),
+	}
+}
+
+// Launched reports whether the VM exists and will be kept, so that nothing need be looked up for it.
+func (site *Site) Launched(state asset.State) bool {
+	_, recorded := state.Resource(MachineName)
+	return recorded && !site.Recreate
+}
+
+// MayHaveBooted reports whether the VM has been asked for, which freezes its userdata and keys.
+func MayHaveBooted(state asset.State) bool {
+	_, recorded := state.Resource(MachineName)
+	return recorded || len(state.IntentsOf(MachineName)) > 0
+}

@@ -1,0 +1,74 @@
+package platform
+
+import "maps"
+
+// Cluster is the part of the mark that all of a cluster's resources share.
+type Cluster struct {
+	InfraID    string `json:"infraID"`
+	Name       string `json:"name"`
+	BaseDomain string `json:"baseDomain"`
+	// Owner is the object on whose behalf a controller made the cluster. The CLI leaves it empty.
+	Owner string `json:"owner,omitempty"`
+}
+
+// Domain is <name>.<baseDomain>.
+func (c Cluster) Domain() string { return c.Name + "." + c.BaseDomain }
+
+// Mark is what a resource carries from the call that creates it. Nothing without one is touched.
+type Mark struct {
+	Cluster
+	Asset string
+	// Token names the intent that made the resource, which tells twins apart.
+	Token string
+}
+
+// MarkPrefix starts every key of a mark.
+const MarkPrefix = "microshift-installer/"
+
+func (m *Mark) fields() map[string]*string {
+	return map[string]*string{
+		MarkPrefix + "infra-id":    &m.InfraID,
+		MarkPrefix + "cluster":     &m.Name,
+		MarkPrefix + "base-domain": &m.BaseDomain,
+		MarkPrefix + "owner":       &m.Owner,
+		MarkPrefix + "asset":       &m.Asset,
+		MarkPrefix + "token":       &m.Token,
+	}
+}
+
+// Labels spells out the fields that are set.
+func (m Mark) Labels() map[string]string {
+	labels := map[string]string{}
+	for key, value := range m.fields() {
+		labels[key] = *value
+	}
+	maps.DeleteFunc(labels, func(_, value string) bool { return value == "" })
+	return labels
+}
+
+// ParseMark reads Labels back. The InfraID of something unmarked is empty.
+func ParseMark(labels map[string]string) Mark {
+	var m Mark
+	for key, value := range m.fields() {
+		*value = labels[key]
+	}
+	return m
+}
+
+// Selector matches the marks that agree with it in every field that it sets.
+type Selector struct {
+	Mark
+	// DNS includes the records under Name and BaseDomain in a search.
+	DNS bool
+}
+
+// Matches reports whether a mark is selected. An unmarked resource never is.
+func (s Selector) Matches(m Mark) bool {
+	have := m.Labels()
+	for key, want := range s.Labels() {
+		if have[key] != want {
+			return false
+		}
+	}
+	return m.InfraID != ""
+}

@@ -1,0 +1,77 @@
+// Package platform is what a cloud implements, and what all clouds share: the mark, the protocol
+// that neither leaks nor duplicates a resource, DNS ownership and the firewall rules.
+package platform
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// DefaultWindow is how long after a call its effect may still be missing from searches.
+const DefaultWindow = 30 * time.Second
+
+// patience bounds the retries of one call: AWS allows five minutes for a new ID to become known.
+const patience = 5 * time.Minute
+
+// Platform is one region of one cloud, under one set of credentials.
+type Platform interface {
+	// Account proves the credentials and says whose they are.
+	Account(context.Context) (string, error)
+	// Kinds is the table of every type of resource that Assets can make.
+	Kinds() []Kind
+	// Assets declares the platform's part of the graph.
+	Assets(*Site) Infrastructure
+}
+
+// Infrastructure is a platform's part of the graph.
+type Infrastructure struct {
+	// Machine are the assets that finish when the VM runs and has its address.
+	Machine []asset.Asset
+	// Locate reads their outputs, for an asset that depends on them.
+	Locate func(*asset.Step) Machine
+	// Others are the resources that the VM does not depend on.
+	Others []asset.Asset
+}
+
+// Site is what the resources of one cluster share during a run.
+type Site struct {
+	// Config decides which assets there are, and what each should be.
+	Config *installconfig.Config
+	// Scope must be on disk before the first write, so every resource depends on it.
+	Scope    asset.Of[Scope]
+	Userdata asset.Of[Boot]
+	Kinds    []Kind
+	Window   time.Duration
+	// Recreate allows a lost VM to be made anew.
+	Recreate bool
+}
+
+// ScopeName is the asset whose record is the Scope.
+const ScopeName = "scope"
+
+// Scope says where a cluster's resources are, and what they are marked with.
+type Scope struct {
+	Cluster
+	Provider string `json:"provider"`
+	Account  string `json:"account"`
+	Region   string `json:"region"`
+	// DNS stays true once the cluster has managed DNS. Others need no right to read zones.
+	DNS bool `json:"dns"`
+	// Fixed holds the config fields that the scope was made from.
+	Fixed map[string]string `json:"fixed"`
+}
+
+// Selector finds all the cluster's resources.
+func (s Scope) Selector() Selector { return Selector{Mark: Mark{Cluster: s.Cluster}, DNS: s.DNS} }
+
+// CheckAccount refuses credentials for another account, where a search would find nothing.
+func (s Scope) CheckAccount(account string) error {
+	if account != s.Account {
+		return fmt.Errorf("cluster %s is in account %s, and these credentials are for %s; use credentials for %[2]s", s.InfraID, s.Account, account)
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package platform
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"cluster-install.io/microshift-installer/internal/wait"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+// Settle returns the asset that ends a platform's graph. It finishes when every resource exists
+// and no intent is open, deleting the twins that unanswered calls turn out to have made.
+func Settle(site *Site, infra Infrastructure) asset.Of[Machine] {
+	needs := slices.Concat([]asset.Asset{site.Scope, unique(site)}, infra.Machine, infra.Others)
+	return &settle{Base: asset.NewBase[Machine]("infrastructure", needs...), site: site, locate: infra.Locate}
+}
+
+type settle struct {
+	asset.Base[Machine]
+	site   *Site
+	locate func(*asset.Step) Machine
+}
+
+// Plan refuses a config that has dropped a resource which exists.
+func (a *settle) Plan(_ context.Context, s *asset.Step) (asset.Change, error) {
+	graph, err := asset.NewGraph(a)
+	if err != nil {
+		return asset.Change{}, err
+	}
+	var problems []error
+	for _, r := range s.State().Resources {
+		if slices.ContainsFunc(graph.Assets(), func(wanted asset.Asset) bool { return wanted.Name() == r.Name }) {
+			continue
+		}
+		problem := fmt.Sprintf("the config no longer asks for %s %s", r.Type, r.ID)
+		for _, field := range slices.Sorted(maps.Keys(r.Fixed)) {
+			problem += fmt.Sprintf(", made when %s was %q", field, r.Fixed[field])
+		}
+		problems = append(problems, errors.New(problem+"; set it back, or destroy the cluster first"))
+	}
+	return asset.Change{}, errors.Join(problems...)
+}
+
+func (a *settle) Generate(ctx context.Context, s *asset.Step) error {
+	selector := asset.Get(s, a.site.Scope).Selector()
+	err := wait.For(ctx, patience+a.site.Window, func() error {
+		for _, intent := range s.State().Intents {
+			s.Report("making sure that an unanswered call left no duplicate")
+			if err := a.resolve(ctx, s, selector, intent); err != nil {
+				return err
+			}
+		}
+		if open := s.State().Intents; len(open) > 0 {
+			return wait.Pending("the outcome of a call to create %s is still unknown", open[0].Name)
+		}
+		return nil
+	})
+	if err == nil {
+		a.Set(a.locate(s))
+		s.Report("%d resources in place", len(s.State().Resources))
+	}
+	return err
+}
+
+// resolve closes an intent if its resource shows, or if a search can now rule it out.
+func (a *settle) resolve(ctx context.Context, s *asset.Step, selector Selector, intent asset.Intent) error {
+	kind, err := a.site.kind(intent.Type)
+	if err != nil {
+		return err
+	}
+	selector.Token = intent.Token
+	began := time.Now()
+	found, err := kind.Search(ctx, selector)
+	if err != nil || len(found) == 0 && !Conclusive(began, intent.CalledAt, a.site.Window) {
+		return err
+	}
+	recorded, _ := s.State().Resource(intent.Name)
+	for _, object := range found {
+		if object.ID != recorded.ID {
+			if err := a.site.discard(ctx, s, object); err != nil {
+				return fmt.Errorf("deleting the duplicate %s: %w", object, err)
+			}
+		}
+	}
+	return s.Update(ctx, func(state *asset.State) { state.CloseIntent(intent.Token) })
+}
+
+// discard deletes a twin and closes the intent that made it.
+func (site *Site) discard(ctx context.Context, s *asset.Step, twin Object) error {
+	kind, err := site.kind(twin.Type)
+	if err != nil {
+		return err
+	}
+	switch err := kind.Delete(ctx, twin); {
+	case OutcomeOf(err) == Missing:
+		// Gone, or too fresh to delete. If its intent is open, Settle finds out which.
+		return nil
+	case err != nil:
+		return err
+	}
+	s.Debug("deleted the duplicate %s", twin)
+	return s.Update(ctx, func(state *asset.State) { state.CloseIntent(twin.Mark.Token) })
+}

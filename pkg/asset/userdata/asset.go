@@ -1,0 +1,124 @@
+package userdata
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"gopkg.in/yaml.v3"
+
+	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/internal/identity"
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// FileName is the userdata's name in the store.
+const FileName = "userdata/cloud-init.yaml"
+
+// NewAsset returns what the VM boots with. limit is the most bytes that the platform takes.
+func NewAsset(config asset.Of[*installconfig.Config], id asset.Of[identity.Identity], limit int) asset.Of[platform.Boot] {
+	return &boot{Base: asset.NewBase[platform.Boot]("userdata", config, id), config: config, identity: id, limit: limit}
+}
+
+type boot struct {
+	asset.Base[platform.Boot]
+	config   asset.Of[*installconfig.Config]
+	identity asset.Of[identity.Identity]
+	limit    int
+}
+
+type bootRecord struct {
+	// Digest is that of the file as it was last accepted.
+	Digest string `json:"digest"`
+	// Edited maps the node's files that the user has changed in it to the digest of our version at the time.
+	Edited map[string]string `json:"edited,omitempty"`
+}
+
+func (a *boot) Plan(ctx context.Context, s *asset.Step) (asset.Change, error) {
+	return asset.Change{}, a.Generate(ctx, s)
+}
+
+func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
+	cfg, id := asset.Get(s, a.config), asset.Get(s, a.identity)
+	if err := s.Err(); err != nil {
+		return err
+	}
+	var record bootRecord
+	if _, err := s.Load(&record); err != nil {
+		return err
+	}
+	files, err := BootstrapFiles(cfg)
+	if err != nil {
+		return err
+	}
+	content, err := s.Read(ctx, FileName)
+	switch {
+	case err != nil:
+	case content == nil || !platform.MayHaveBooted(s.State()):
+		keys := Keys{Installer: id.Login.Line(), HostPrivate: id.FirstBoot.PEM, HostPublic: id.FirstBoot.Line()}
+		content, record, err = a.offer(ctx, s, cfg, keys, files)
+	case s.Digest(content) != record.Digest:
+		err = fmt.Errorf("%s was edited after the VM had booted with it, so the edit can have no effect; undo it, or delete the file", FileName)
+	}
+	if err != nil {
+		return err
+	}
+
+	for _, f := range files {
+		if ours, edited := record.Edited[f.Path]; edited && ours != s.Digest(f.Content) {
+			return fmt.Errorf("%s on the node comes from an edit of %s, and would now be generated differently; "+
+				"set the config back, or delete %[2]s to give up the edit", f.Path, FileName)
+		}
+	}
+	a.Set(platform.Boot{Userdata: content, Files: slices.DeleteFunc(files, func(f File) bool { return record.Edited[f.Path] != "" })})
+	if s.Planning() {
+		return nil
+	}
+	s.Report("%s, %d bytes", FileName, len(content))
+	return s.Save(ctx, record)
+}
+
+// offer renders the file. The user's edit of it wins, if the installer can still work with the result.
+func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Config, keys Keys, files []File) ([]byte, bootRecord, error) {
+	var record bootRecord
+	rendered, err := cloudInit(cfg, keys)
+	if err != nil {
+		return nil, record, err
+	}
+	if len(rendered) > a.limit {
+		return nil, record, fail.As(fail.Config, fmt.Errorf("the userdata would be %d bytes, and %s takes %d; list fewer or shorter keys in sshKey",
+			len(rendered), cfg.CloudProvider, a.limit))
+	}
+	content, err := s.Offer(ctx, asset.File{Name: FileName, Content: rendered})
+	if err != nil {
+		return nil, record, err
+	}
+	record.Digest = s.Digest(content)
+	if bytes.Equal(content, rendered) {
+		return content, record, nil
+	}
+
+	if len(content) > a.limit {
+		return nil, record, fmt.Errorf("%s is %d bytes as edited, and %s takes %d; shorten it", FileName, len(content), cfg.CloudProvider, a.limit)
+	}
+	var edited editedConfig
+	if err = checkEdited(content, cfg, keys); err == nil {
+		err = yaml.Unmarshal(content, &edited)
+	}
+	if err != nil {
+		return nil, record, fmt.Errorf("%s cannot be used as edited; mend it, or delete it to have it generated again:\n%w", FileName, err)
+	}
+	record.Edited = map[string]string{}
+	for _, f := range files {
+		if !slices.Contains(edited.Files, newCloudFile(f)) {
+			record.Edited[f.Path] = s.Digest(f.Content)
+		}
+	}
+	if !s.Planning() {
+		s.Warn("using %s as you have edited it", FileName)
+	}
+	return content, record, nil
+}
