@@ -1,0 +1,82 @@
+package aws
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/smithy-go/middleware"
+	"golang.org/x/time/rate"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/wait"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+const callTimeout = 30 * time.Second
+
+// tune paces, times and logs every call. The SDK's own retry is off: it would repeat a create call
+// whose reply was lost, so package platform alone decides what is repeated.
+func tune(config aws.Config, observe asset.Observer, limiter *rate.Limiter) aws.Config {
+	config.Retryer, config.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
+	each := middleware.InitializeMiddlewareFunc("MicroShiftInstaller", func(
+		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
+	) (middleware.InitializeOutput, middleware.Metadata, error) {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		select {
+		case <-time.After(limiter.Reserve().Delay()):
+		case <-ctx.Done():
+		}
+		began := time.Now()
+		out, metadata, err := next.HandleInitialize(ctx, in)
+		line := fmt.Sprintf("%s took %s", awsmiddleware.GetOperationName(ctx), time.Since(began).Round(time.Millisecond))
+		if err != nil {
+			line += ": " + err.Error()
+		}
+		observe.Emit(asset.Event{Kind: asset.Debug, Asset: "aws", Message: line})
+		return out, metadata, err
+	})
+	config.APIOptions = append(slices.Clone(config.APIOptions), func(stack *middleware.Stack) error {
+		return stack.Initialize.Add(each, middleware.After)
+	})
+	return config
+}
+
+type pager[Page any] interface {
+	HasMorePages() bool
+	NextPage(context.Context, ...func(*ec2.Options)) (Page, error)
+}
+
+// eachPage visits every page. A filtered one can be empty with more to come.
+func eachPage[Page any](ctx context.Context, pages pager[Page], visit func(Page)) error {
+	for pages.HasMorePages() {
+		var page Page
+		// Each page has its own retries, or a long listing would seldom get through a throttle.
+		if err := platform.Retry(ctx, func() (err error) {
+			page, err = pages.NextPage(ctx)
+			return explain(err)
+		}); err != nil {
+			return err
+		}
+		visit(page)
+	}
+	return nil
+}
+
+// unlessDone forgives a call that was refused because an earlier try had worked, once a read confirms it.
+func unlessDone(ctx context.Context, err error, done func() (bool, error)) error {
+	if platform.OutcomeOf(err) != platform.Taken {
+		return err
+	}
+	return wait.For(ctx, platform.DefaultWindow, func() error {
+		if confirmed, readErr := done(); confirmed || readErr != nil {
+			return readErr
+		}
+		return wait.Again(err)
+	})
+}

@@ -1,0 +1,128 @@
+package aws
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	route53types "github.com/aws/aws-sdk-go-v2/service/route53/types"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+)
+
+// apiError is a refusal in AWS's own words, without the SDK's wrapping, and what to do about it.
+type apiError struct {
+	action, code, message string
+}
+
+func (e *apiError) Error() string {
+	text := fmt.Sprintf("%s: %s: %s", e.action, e.code, strings.TrimSuffix(e.message, "."))
+	if advice := e.advice(); advice != "" {
+		text += "; " + advice
+	}
+	return text
+}
+
+func (e *apiError) advice() string {
+	switch e.code {
+	case "UnauthorizedOperation", "AccessDenied":
+		return "grant " + e.action + " to these credentials (docs/aws.md lists every action needed)"
+	case "InvalidClientTokenId", "SignatureDoesNotMatch", "AuthFailure":
+		return "check the AWS credentials, and that the account has this region enabled"
+	case "ExpiredToken", "RequestExpired":
+		return "renew the AWS credentials, and check this machine's clock"
+	case "VpcLimitExceeded", "InternetGatewayLimitExceeded", "AddressLimitExceeded", "InstanceLimitExceeded", "VcpuLimitExceeded":
+		return "free one in this region, or raise the limit under Service Quotas"
+	case "InsufficientInstanceCapacity":
+		return "try again later, or choose another platform.aws.instanceType"
+	case "OptInRequired":
+		return "subscribe this account to the image or service first"
+	}
+	return ""
+}
+
+func (e *apiError) outcome(status int) platform.Outcome {
+	if _, throttled := retry.DefaultThrottleErrorCodes[e.code]; throttled || status == http.StatusTooManyRequests {
+		return platform.Deferred
+	}
+	switch e.code {
+	case "InvalidVpcID.NotFound", "InvalidSubnetID.NotFound", "InvalidInternetGatewayID.NotFound", "InvalidGatewayID.NotFound",
+		"InvalidRouteTableID.NotFound", "InvalidGroup.NotFound", "InvalidAllocationID.NotFound", "InvalidInstanceID.NotFound",
+		"InvalidVolume.NotFound", "InvalidNetworkInterfaceID.NotFound":
+		return platform.Missing
+	case "IncorrectState", "IncorrectInstanceState", "Gateway.NotAttached", "DependencyViolation", "VolumeInUse", "InvalidIPAddress.InUse":
+		return platform.Deferred
+	case "InvalidSubnet.Conflict", "InvalidGroup.Duplicate", "Resource.AlreadyAssociated", "RouteAlreadyExists":
+		return platform.Taken
+	case "InsufficientInstanceCapacity":
+		// The one refusal that comes with status 500.
+		return platform.Refused
+	}
+	if status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || e.code == "RequestTimeout" {
+		return platform.Unanswered
+	}
+	return platform.Refused
+}
+
+// explain turns an SDK error into a platform.Fault.
+func explain(err error) error {
+	op, ok := errors.AsType[*smithy.OperationError](err)
+	if !ok {
+		return err
+	}
+	action := strings.ToLower(strings.ReplaceAll(op.ServiceID, " ", "")) + ":" + op.OperationName
+	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok && answered {
+		e := &apiError{action: action, code: refusal.ErrorCode(), message: messageOf(refusal)}
+		return &platform.Fault{Outcome: e.outcome(response.HTTPStatusCode()), Err: e}
+	}
+
+	cause := op.Err
+	if sent, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
+		cause = sent.Err
+	}
+	outcome := platform.Unknown
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		outcome = platform.Deferred
+	} else if answered || errors.Is(err, context.DeadlineExceeded) {
+		// The SDK reports a connection that broke as a response, too.
+		outcome = platform.Unanswered
+	}
+	return &platform.Fault{Outcome: outcome, Err: fmt.Errorf("%s: %w", action, cause)}
+}
+
+// is reports whether an explained error has one of AWS's codes.
+func is(err error, codes ...string) bool {
+	e, ok := errors.AsType[*apiError](err)
+	return ok && slices.Contains(codes, e.code)
+}
+
+// unless drops an explained error that has one of the codes.
+func unless(err error, codes ...string) error {
+	if is(err, codes...) {
+		return nil
+	}
+	return err
+}
+
+// deferIf makes codes worth a retry that, from another call, would be final.
+func deferIf(err error, codes ...string) error {
+	if is(err, codes...) {
+		return &platform.Fault{Outcome: platform.Deferred, Err: err}
+	}
+	return err
+}
+
+func messageOf(refusal smithy.APIError) string {
+	if batch, ok := refusal.(*route53types.InvalidChangeBatch); ok && len(batch.Messages) > 0 { //nolint:errorlint // Already unwrapped.
+		return strings.Join(batch.Messages, "; ")
+	}
+	return refusal.ErrorMessage()
+}

@@ -1,0 +1,107 @@
+package aws
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+const (
+	fallbackType = "t3.medium"
+	minCPUs      = 2
+	minMemoryMiB = 2048
+)
+
+// placement is the instance type, and a zone that offers it.
+type placement struct {
+	instanceType, zone string
+	// architecture is x86_64 or arm64. It is not looked up once the VM exists.
+	architecture string
+}
+
+func (b builder) placement() asset.Of[placement] {
+	return platform.NewLookup(b.site, "zone", nil, func(ctx context.Context, s *asset.Step) (placement, error) {
+		cfg := b.site.Config.Platform.AWS
+		if b.site.Launched(s.State()) {
+			return placement{instanceType: cfg.InstanceType, zone: cfg.Zone}, nil
+		}
+		candidates := []string{cfg.InstanceType}
+		if !b.site.Config.Given("platform.aws.instanceType") {
+			candidates = append(candidates, fallbackType)
+		}
+		place, err := b.chooseZone(ctx, candidates, cfg.Zone)
+		if err != nil {
+			return place, err
+		}
+		s.Report("%s in %s", place.instanceType, place.zone)
+		place.architecture, err = b.checkType(ctx, place.instanceType)
+		return place, err
+	})
+}
+
+// chooseZone takes the first type that is offered, in the wanted zone or else the first that has it.
+func (c *cloud) chooseZone(ctx context.Context, candidates []string, wanted string) (placement, error) {
+	// Local and Wavelength zones have longer names, and lack services that the node needs.
+	ordinary := regexp.MustCompile("^" + regexp.QuoteMeta(c.config.Region) + "[a-z]$")
+	offered := map[string][]string{}
+	pages := ec2.NewDescribeInstanceTypeOfferingsPaginator(c.ec2, &ec2.DescribeInstanceTypeOfferingsInput{
+		LocationType: types.LocationTypeAvailabilityZone,
+		Filters:      []types.Filter{filter("instance-type", candidates...)},
+	})
+	if err := eachPage(ctx, pages, func(page *ec2.DescribeInstanceTypeOfferingsOutput) {
+		for _, o := range page.InstanceTypeOfferings {
+			if zone := aws.ToString(o.Location); ordinary.MatchString(zone) || zone == wanted {
+				offered[string(o.InstanceType)] = append(offered[string(o.InstanceType)], zone)
+			}
+		}
+	}); err != nil {
+		return placement{}, err
+	}
+	for _, candidate := range candidates {
+		slices.Sort(offered[candidate])
+		for _, zone := range offered[candidate] {
+			if wanted == "" || zone == wanted {
+				return placement{instanceType: candidate, zone: zone}, nil
+			}
+		}
+	}
+	last := candidates[len(candidates)-1]
+	if len(offered[last]) > 0 {
+		return placement{}, fmt.Errorf("zone %s does not offer %s; set platform.aws.zone to one of %s, or choose another platform.aws.instanceType",
+			wanted, last, strings.Join(offered[last], ", "))
+	}
+	return placement{}, fmt.Errorf("no zone of %s offers %s; choose another platform.aws.instanceType or platform.aws.region",
+		c.config.Region, strings.Join(candidates, " or "))
+}
+
+// checkType makes sure that MicroShift can run on a type, and returns its architecture.
+func (c *cloud) checkType(ctx context.Context, name string) (string, error) {
+	out, err := c.ec2.DescribeInstanceTypes(ctx, &ec2.DescribeInstanceTypesInput{InstanceTypes: []types.InstanceType{types.InstanceType(name)}})
+	if err != nil {
+		return "", explain(err)
+	}
+	for _, t := range out.InstanceTypes {
+		if t.VCpuInfo == nil || t.MemoryInfo == nil || t.ProcessorInfo == nil {
+			continue
+		}
+		if cpus, memory := aws.ToInt32(t.VCpuInfo.DefaultVCpus), aws.ToInt64(t.MemoryInfo.SizeInMiB); cpus < minCPUs || memory < minMemoryMiB {
+			return "", fmt.Errorf("%s has %d vCPU and %d MiB, and MicroShift needs %d and %d; choose a larger platform.aws.instanceType, such as %s",
+				name, cpus, memory, minCPUs, minMemoryMiB, fallbackType)
+		}
+		for _, architecture := range t.ProcessorInfo.SupportedArchitectures {
+			if architecture == types.ArchitectureTypeX8664 || architecture == types.ArchitectureTypeArm64 {
+				return string(architecture), nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%s runs neither x86_64 nor arm64 Linux; choose another platform.aws.instanceType", name)
+}

@@ -1,0 +1,148 @@
+package aws
+
+import (
+	"context"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+const anywhere = "0.0.0.0/0"
+
+// routeTableSpec is the public subnet's table. The private subnet keeps the VPC's main one, which leads nowhere.
+type routeTableSpec struct {
+	VPC     string `json:"vpc"`
+	Gateway string `json:"gateway"`
+	Subnet  string `json:"subnet"`
+	tagSpec
+}
+
+type routeTable struct {
+	tagged
+	hasDefault bool
+	// gateway is the default route's target.
+	gateway string
+	// associations maps subnets to association IDs.
+	associations map[string]string
+}
+
+type routeTableResource struct {
+	builder
+	vpc, subnet asset.Of[tagged]
+	gateway     asset.Of[gateway]
+}
+
+func (b builder) routeTable(vpc asset.Of[tagged], gateway asset.Of[gateway], subnet asset.Of[tagged]) asset.Of[routeTable] {
+	def := platform.Definition{Name: "route-table", Type: typeRouteTable, Needs: []asset.Asset{vpc, gateway, subnet}, Idempotent: true}
+	return platform.NewAsset(b.site, def, routeTableResource{b, vpc, subnet, gateway})
+}
+
+func (r routeTableResource) Spec(s *asset.Step) routeTableSpec {
+	return routeTableSpec{
+		VPC: asset.Get(s, r.vpc).ID, Gateway: asset.Get(s, r.gateway).ID, Subnet: asset.Get(s, r.subnet).ID, tagSpec: r.tagSpec(),
+	}
+}
+
+func (r routeTableResource) Find(ctx context.Context, selector platform.Selector) ([]routeTable, error) {
+	return r.findRouteTables(ctx, selector)
+}
+
+func (c *cloud) findRouteTables(ctx context.Context, selector platform.Selector) ([]routeTable, error) {
+	return c.describeRouteTables(ctx, marked(selector)...)
+}
+
+// describeRouteTables leaves out main tables, which come and go with their VPC.
+func (c *cloud) describeRouteTables(ctx context.Context, filters ...types.Filter) (found []routeTable, err error) {
+	pages := ec2.NewDescribeRouteTablesPaginator(c.ec2, &ec2.DescribeRouteTablesInput{Filters: filters})
+	err = eachPage(ctx, pages, func(page *ec2.DescribeRouteTablesOutput) {
+		for _, t := range page.RouteTables {
+			if slices.ContainsFunc(t.Associations, func(a types.RouteTableAssociation) bool { return aws.ToBool(a.Main) }) {
+				continue
+			}
+			one := routeTable{tagged: newTagged(typeRouteTable, t.RouteTableId, t.Tags), associations: map[string]string{}}
+			for _, route := range t.Routes {
+				if aws.ToString(route.DestinationCidrBlock) == anywhere {
+					one.hasDefault, one.gateway = true, aws.ToString(route.GatewayId)
+				}
+			}
+			for _, a := range t.Associations {
+				one.associations[aws.ToString(a.SubnetId)] = aws.ToString(a.RouteTableAssociationId)
+			}
+			found = append(found, one)
+		}
+	})
+	return found, err
+}
+
+// rereadRouteTable returns an empty table for one that is not visible.
+func (c *cloud) rereadRouteTable(ctx context.Context, id string) (routeTable, error) {
+	found, err := c.describeRouteTables(ctx, filter("route-table-id", id))
+	if len(found) == 0 {
+		return routeTable{}, err
+	}
+	return found[0], err
+}
+
+func (r routeTableResource) Create(ctx context.Context, _ *asset.Step, in platform.Intent[routeTableSpec]) (routeTable, error) {
+	out, err := r.ec2.CreateRouteTable(ctx, &ec2.CreateRouteTableInput{
+		VpcId:             aws.String(in.Spec.VPC),
+		ClientToken:       aws.String(in.Mark.Token),
+		TagSpecifications: in.Spec.onCreate(in.Mark, types.ResourceTypeRouteTable),
+	})
+	if err != nil {
+		return routeTable{}, explain(err)
+	}
+	return routeTable{tagged: in.Spec.created(typeRouteTable, out.RouteTable.RouteTableId, in.Mark)}, nil
+}
+
+func (r routeTableResource) Converge(_ *asset.Step, want, was routeTableSpec, have routeTable) []platform.Fix {
+	fixes := r.retag(want.tagSpec, was.tagSpec, have.tagged)
+	if !have.hasDefault || have.gateway != want.Gateway {
+		fixes = append(fixes, platform.Fix{What: "routing to the gateway", Do: func(ctx context.Context) error {
+			return r.route(ctx, have, want.Gateway)
+		}})
+	}
+	if have.associations[want.Subnet] == "" {
+		fixes = append(fixes, platform.Fix{What: "associating with the public subnet", Do: func(ctx context.Context) error {
+			_, err := r.ec2.AssociateRouteTable(ctx, &ec2.AssociateRouteTableInput{RouteTableId: &have.ID, SubnetId: &want.Subnet})
+			return unlessDone(ctx, explain(err), func() (bool, error) {
+				now, err := r.rereadRouteTable(ctx, have.ID)
+				return now.associations[want.Subnet] != "", err
+			})
+		}})
+	}
+	return fixes
+}
+
+func (c *cloud) route(ctx context.Context, table routeTable, gateway string) error {
+	if !table.hasDefault {
+		_, err := c.ec2.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: &table.ID, DestinationCidrBlock: aws.String(anywhere), GatewayId: &gateway})
+		if err = explain(err); !is(err, "RouteAlreadyExists") {
+			return err
+		}
+	}
+	_, err := c.ec2.ReplaceRoute(ctx, &ec2.ReplaceRouteInput{RouteTableId: &table.ID, DestinationCidrBlock: aws.String(anywhere), GatewayId: &gateway})
+	return explain(err)
+}
+
+// deleteRouteTable follows the cluster's subnets, so a subnet that still uses the table is not the cluster's.
+func (c *cloud) deleteRouteTable(ctx context.Context, o platform.Object) error {
+	_, err := c.ec2.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: &o.ID})
+	if err = explain(err); !is(err, "DependencyViolation") {
+		return err
+	}
+	table, readErr := c.rereadRouteTable(ctx, o.ID)
+	if readErr != nil {
+		return readErr
+	}
+	var users []lister
+	for subnet := range table.associations {
+		users = append(users, blockers(c.describeSubnets, filter("subnet-id", subnet)))
+	}
+	return nameBlockers(ctx, o, err, users...)
+}

@@ -1,0 +1,86 @@
+package aws
+
+import (
+	"context"
+	"net/netip"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+type subnetSpec struct {
+	VPC  string `json:"vpc"`
+	CIDR string `json:"cidr"`
+	Zone string `json:"zone"`
+	tagSpec
+
+	cidrField string
+}
+
+func (s subnetSpec) Fixed() map[string]string {
+	return map[string]string{s.cidrField: s.CIDR, "platform.aws.zone": s.Zone}
+}
+
+type subnetResource struct {
+	builder
+	cidrField string
+	cidr      netip.Prefix
+	vpc       asset.Of[tagged]
+	place     asset.Of[placement]
+}
+
+func (b builder) subnet(name, cidrField string, cidr netip.Prefix, vpc asset.Of[tagged], place asset.Of[placement]) asset.Of[tagged] {
+	def := platform.Definition{Name: name, Type: typeSubnet, Needs: []asset.Asset{vpc, place}}
+	return platform.NewAsset(b.site, def, subnetResource{b, cidrField, cidr, vpc, place})
+}
+
+func (r subnetResource) Spec(s *asset.Step) subnetSpec {
+	return subnetSpec{
+		VPC: asset.Get(s, r.vpc).ID, CIDR: r.cidr.String(), Zone: asset.Get(s, r.place).zone,
+		tagSpec: r.tagSpec(), cidrField: r.cidrField,
+	}
+}
+
+func (r subnetResource) Find(ctx context.Context, selector platform.Selector) ([]tagged, error) {
+	return r.findSubnets(ctx, selector)
+}
+
+func (c *cloud) findSubnets(ctx context.Context, selector platform.Selector) ([]tagged, error) {
+	return c.describeSubnets(ctx, marked(selector)...)
+}
+
+func (c *cloud) describeSubnets(ctx context.Context, filters ...types.Filter) (found []tagged, err error) {
+	pages := ec2.NewDescribeSubnetsPaginator(c.ec2, &ec2.DescribeSubnetsInput{Filters: filters})
+	err = eachPage(ctx, pages, func(page *ec2.DescribeSubnetsOutput) {
+		for _, s := range page.Subnets {
+			found = append(found, newTagged(typeSubnet, s.SubnetId, s.Tags))
+		}
+	})
+	return found, err
+}
+
+func (r subnetResource) Create(ctx context.Context, _ *asset.Step, in platform.Intent[subnetSpec]) (tagged, error) {
+	out, err := r.ec2.CreateSubnet(ctx, &ec2.CreateSubnetInput{
+		VpcId:             aws.String(in.Spec.VPC),
+		CidrBlock:         aws.String(in.Spec.CIDR),
+		AvailabilityZone:  aws.String(in.Spec.Zone),
+		TagSpecifications: in.Spec.onCreate(in.Mark, types.ResourceTypeSubnet),
+	})
+	if err != nil {
+		return tagged{}, explain(err)
+	}
+	return in.Spec.created(typeSubnet, out.Subnet.SubnetId, in.Mark), nil
+}
+
+func (r subnetResource) Converge(_ *asset.Step, want, was subnetSpec, have tagged) []platform.Fix {
+	return r.retag(want.tagSpec, was.tagSpec, have)
+}
+
+func (c *cloud) deleteSubnet(ctx context.Context, o platform.Object) error {
+	_, err := c.ec2.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: &o.ID})
+	return nameBlockers(ctx, o, explain(err), blockers(c.describeInterfaces, filter("subnet-id", o.ID)))
+}

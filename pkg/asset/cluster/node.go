@@ -1,0 +1,141 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	gossh "golang.org/x/crypto/ssh"
+
+	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/internal/identity"
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/ssh"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+const (
+	nodeName = "node"
+	// KnownHostsFile holds the node's host key, for the user's own ssh.
+	KnownHostsFile = "auth/known_hosts"
+)
+
+// nodeRecord is how to reach the VM, and whom to believe there.
+type nodeRecord struct {
+	Machine string `json:"machine"`
+	Address string `json:"address"`
+	User    string `json:"user"`
+	HostKey string `json:"hostKey,omitempty"`
+	// Confirmed says that the node has presented HostKey, so the first-boot key is believed no more.
+	Confirmed bool `json:"confirmed,omitempty"`
+}
+
+func (r nodeRecord) hostKey() (gossh.PublicKey, error) {
+	key, _, _, _, err := gossh.ParseAuthorizedKey([]byte(r.HostKey))
+	if err != nil {
+		return nil, &asset.DamagedError{Err: fmt.Errorf("the node's host key: %w", err)}
+	}
+	return key, nil
+}
+
+// nodeAsset finishes with a connection over which secrets may be sent.
+type nodeAsset struct {
+	asset.Base[*session]
+	opts Options
+	open *session
+}
+
+func newNode(opts Options) *nodeAsset {
+	needs := slices.Concat([]asset.Asset{opts.Config, opts.Identity}, opts.Infrastructure.Machine)
+	return &nodeAsset{Base: asset.NewBase[*session](nodeName, needs...), opts: opts}
+}
+
+func (a *nodeAsset) close() {
+	if a.open != nil {
+		a.open.conn.Close()
+	}
+}
+
+func (a *nodeAsset) Generate(ctx context.Context, s *asset.Step) error {
+	machine, id := a.opts.Infrastructure.Locate(s), asset.Get(s, a.opts.Identity)
+	var record nodeRecord
+	if _, err := s.Load(&record); err != nil {
+		return err
+	}
+	if record.Machine != machine.ID {
+		record = nodeRecord{Machine: machine.ID}
+	}
+	record.Address, record.User = machine.Address, asset.Get(s, a.opts.Config).Node.User
+
+	s.Report("waiting for SSH at %s", machine.Address)
+	if !record.Confirmed {
+		if err := a.replaceHostKey(ctx, s, id, &record); err != nil {
+			return err
+		}
+	}
+	key, err := record.hostKey()
+	if err != nil {
+		return err
+	}
+	if err := a.connect(ctx, id, record, key); err != nil {
+		return err
+	}
+	record.Confirmed, a.open.keyInFlux = true, false
+	if err := s.Save(ctx, record); err != nil {
+		return err
+	}
+	a.Set(a.open)
+	s.Report("connected to %s", machine.Address)
+	line := machine.Address + " " + record.HostKey + "\n"
+	_, err = s.Offer(ctx, asset.File{Name: KnownHostsFile, Content: []byte(line), Credential: true})
+	return fail.As(fail.Other, err)
+}
+
+// replaceHostKey retires the key that anyone who can read the userdata knows. The new one is stored
+// before the node presents it, and both are believed until it has, so a kill locks nobody out.
+func (a *nodeAsset) replaceHostKey(ctx context.Context, s *asset.Step, id identity.Identity, record *nodeRecord) error {
+	believed := []gossh.PublicKey{id.FirstBoot.PublicKey()}
+	if record.HostKey != "" {
+		key, err := record.hostKey()
+		if err != nil {
+			return err
+		}
+		believed = append(believed, key)
+	}
+	if err := a.connect(ctx, id, *record, believed...); err != nil {
+		return err
+	}
+	s.Report("replacing the first-boot host key")
+	var key gossh.PublicKey
+	if err := a.open.do(ctx, func(ctx context.Context) (err error) {
+		key, err = a.open.PrepareHostKey(ctx)
+		return err
+	}); err != nil {
+		return fmt.Errorf("making a host key: %w", err)
+	}
+	record.HostKey = identity.Line(key)
+	if err := s.Save(ctx, record); err != nil {
+		return err
+	}
+	a.open.conn.Believe(key)
+	if err := a.open.do(ctx, a.open.CommitHostKey); err != nil {
+		return fmt.Errorf("replacing the host key: %w", err)
+	}
+	return nil
+}
+
+// connect replaces the open session with one that believes these host keys alone.
+func (a *nodeAsset) connect(ctx context.Context, id identity.Identity, record nodeRecord, hostKeys ...gossh.PublicKey) error {
+	a.close()
+	a.open = newSession(a.opts.Route, platform.Machine{ID: record.Machine, Address: record.Address}, record.User, id.Login, hostKeys...)
+	a.open.keyInFlux = !record.Confirmed
+	err := a.open.do(ctx, a.open.conn.Connect)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, ssh.ErrHostKey), errors.Is(err, ssh.ErrLogin):
+		return fmt.Errorf("%w; nothing was sent to it. The serial console of %s shows whether cloud-init ran", err, record.Machine)
+	}
+	return fmt.Errorf("the node cannot be reached over SSH: %w; check that access.admin includes the public address of this machine, or of its proxy", err)
+}

@@ -1,0 +1,101 @@
+// Package cluster holds the assets that every platform shares: the scope before the cloud's
+// resources, and the way from a running VM to a proven kubeconfig after them.
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"cluster-install.io/microshift-installer/internal/identity"
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+const metadataFile = "metadata.json"
+
+// ScopeOptions says where a cluster is to be.
+type ScopeOptions struct {
+	Config   asset.Of[*installconfig.Config]
+	Identity asset.Of[identity.Identity]
+	Platform platform.Platform
+	// RegionField is the path of the config field that Region comes from.
+	Region, RegionField string
+	Owner               string
+}
+
+// NewScope returns the asset that proves the credentials, and records the infra ID, account and
+// region before anything is written to the cloud.
+func NewScope(opts ScopeOptions) asset.Of[platform.Scope] {
+	return &scope{Base: asset.NewBase[platform.Scope](platform.ScopeName, opts.Config, opts.Identity), opts: opts}
+}
+
+type scope struct {
+	asset.Base[platform.Scope]
+	opts    ScopeOptions
+	account string
+}
+
+func (a *scope) Plan(ctx context.Context, s *asset.Step) (asset.Change, error) {
+	return asset.Change{}, a.Generate(ctx, s)
+}
+
+func (a *scope) Generate(ctx context.Context, s *asset.Step) error {
+	cfg, id := asset.Get(s, a.opts.Config), asset.Get(s, a.opts.Identity)
+	var was platform.Scope
+	recorded, err := s.Load(&was)
+	if err != nil {
+		return err
+	}
+	now := platform.Scope{
+		Cluster:  platform.Cluster{InfraID: id.InfraID, Name: cfg.Metadata.Name, BaseDomain: cfg.BaseDomain, Owner: a.opts.Owner},
+		Provider: cfg.CloudProvider, Region: a.opts.Region, DNS: cfg.ManageDNS || was.DNS,
+		Fixed: map[string]string{
+			"metadata.name": cfg.Metadata.Name, "baseDomain": cfg.BaseDomain,
+			"cloudProvider": cfg.CloudProvider, a.opts.RegionField: a.opts.Region,
+		},
+	}
+	if err := platform.Unchanged(was.Fixed, now.Fixed); err != nil {
+		return err
+	}
+	if a.account == "" {
+		if a.account, err = a.opts.Platform.Account(ctx); err != nil {
+			return err
+		}
+	}
+	if now.Account = a.account; recorded {
+		// The mark is what finds the resources, so it stays as it was, whoever runs this.
+		now.Cluster = was.Cluster
+		if err := was.CheckAccount(a.account); err != nil {
+			return err
+		}
+	}
+	a.Set(now)
+
+	metadata, err := metadataOf(now, id.ClusterID)
+	if err != nil {
+		return fmt.Errorf("%s: %w", metadataFile, err)
+	}
+	if _, err := s.Offer(ctx, asset.File{Name: metadataFile, Content: metadata}); err != nil || s.Planning() {
+		return err
+	}
+	s.Report("account %s, region %s", now.Account, now.Region)
+	return s.Save(ctx, now)
+}
+
+// metadataOf follows openshift-install: the location is under a key named after the platform.
+func metadataOf(scope platform.Scope, clusterID string) ([]byte, error) {
+	type location struct {
+		Account string `json:"account"`
+		Region  string `json:"region"`
+	}
+	raw, err := json.MarshalIndent(map[string]any{
+		"clusterName":  scope.Name,
+		"clusterID":    clusterID,
+		"infraID":      scope.InfraID,
+		"platform":     scope.Provider,
+		scope.Provider: location{scope.Account, scope.Region},
+	}, "", "  ")
+	return append(raw, '\n'), err
+}

@@ -1,0 +1,66 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"net"
+	"strconv"
+	"time"
+
+	gossh "golang.org/x/crypto/ssh"
+
+	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/internal/node"
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/ssh"
+	"cluster-install.io/microshift-installer/internal/wait"
+)
+
+const (
+	// reachLimit covers a first boot, and a reboot.
+	reachLimit = 10 * time.Minute
+	// refusalLimit covers a node that answers while cloud-init or a shutdown is still at work.
+	refusalLimit = time.Minute
+	// commandLimit ends a command whose connection has died without a word.
+	commandLimit = time.Minute
+)
+
+// session is the way to control one VM.
+type session struct {
+	platform.Machine
+	node.Client
+	conn *ssh.Client
+	// keyInFlux says that another host key may be the node's own, for a moment.
+	keyInFlux bool
+}
+
+func newSession(route ssh.Route, machine platform.Machine, user string, login gossh.Signer, hostKeys ...gossh.PublicKey) *session {
+	conn := ssh.New(ssh.Target{
+		Dialer: route, Address: net.JoinHostPort(machine.Address, strconv.Itoa(platform.SSHPort)),
+		User: user, Key: login, HostKeys: hostKeys,
+	})
+	return &session{Machine: machine, Client: node.Client{Runner: conn}, conn: conn}
+}
+
+// do repeats a command across broken connections and reboots.
+func (n *session) do(ctx context.Context, command func(context.Context) error) error {
+	var refusedAt time.Time
+	return fail.As(fail.Node, wait.For(ctx, reachLimit, func() error {
+		attempt, cancel := context.WithTimeout(ctx, commandLimit)
+		defer cancel()
+		err := command(attempt)
+		wrongKey := errors.Is(err, ssh.ErrHostKey)
+		switch {
+		case err != nil && attempt.Err() != nil && ctx.Err() == nil:
+			return wait.Pending("no answer from %s within %s", n.Address, commandLimit)
+		case !wrongKey && !errors.Is(err, ssh.ErrLogin):
+			return err
+		case refusedAt.IsZero():
+			refusedAt = time.Now()
+		}
+		if wrongKey && !n.keyInFlux || time.Since(refusedAt) > refusalLimit {
+			return wait.Final(err)
+		}
+		return err
+	}))
+}
