@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/installer"
+)
+
+type createFlags struct {
+	config     string
+	standalone bool
+	address    string
+	recreate   bool
+}
+
+func (a *app) createCommand() *cobra.Command {
+	var f createFlags
+	target := func(target installer.Target, short string) *cobra.Command {
+		return a.reporting(a.action(string(target), short, func(ctx context.Context) error { return a.create(ctx, target, f) }))
+	}
+	config := a.reporting(a.action("install-config", "Check the install-config, or ask for one if there is none (offline)",
+		func(ctx context.Context) error { return a.createConfig(ctx, f) }))
+	userdata := target(installer.Userdata, "Write what the VM boots with (offline)")
+	userdata.Flags().BoolVar(&f.standalone, "standalone", false, "include the secrets, for a VM that you boot yourself")
+	userdata.Flags().StringVar(&f.address, "address", "", "with --standalone: the name or IP address by which you will reach the VM")
+	infrastructure := target(installer.Infrastructure, "Create the network, the VM and the DNS records")
+	cluster := target(installer.Cluster, "Create everything, and wait until MicroShift is ready")
+	for _, command := range []*cobra.Command{infrastructure, cluster} {
+		command.Flags().BoolVar(&f.recreate, "recreate", false, "make a new VM if the cluster's no longer exists; its data is lost")
+	}
+
+	create := group("create", "Create a cluster, or a step toward one; run it again to resume", config, userdata, infrastructure, cluster)
+	create.PersistentFlags().StringVar(&f.config, "config", "", "read the install-config from this file, not from the directory")
+	create.PersistentFlags().StringVar(&a.name, "name", "", "the cluster's name, in place of metadata.name")
+	_ = create.MarkPersistentFlagFilename("config", "yaml", "yml")
+	return create
+}
+
+func (a *app) createConfig(ctx context.Context, f createFlags) error {
+	src, err := a.findConfig(ctx, f.config, false)
+	if err != nil {
+		return err
+	}
+	cfg, err := a.load(ctx, src, false)
+	if err != nil {
+		return err
+	}
+	return a.report(created{Name: cfg.Metadata.Name, Dir: src.dir, InstallConfig: src.file},
+		fmt.Sprintf("%s is valid. To create the cluster:\n  %s\n", src.file, a.again(installer.Cluster, src, f)))
+}
+
+func (a *app) create(ctx context.Context, target installer.Target, f createFlags) error {
+	if f.address != "" && !f.standalone {
+		return fail.As(fail.Usage, errors.New("--address goes with --standalone"))
+	}
+	w, err := world()
+	if err != nil {
+		return err
+	}
+	src, err := a.findConfig(ctx, f.config, f.standalone)
+	if err != nil {
+		return err
+	}
+	cfg, err := a.load(ctx, src, f.standalone)
+	if err != nil {
+		a.advise(ctx, err, target, src, f)
+		return err
+	}
+	if err := os.MkdirAll(src.dir, 0o700); err != nil {
+		return err
+	}
+	leave, err := a.enter(ctx, src.dir, "create "+string(target), 0)
+	if err != nil {
+		return err
+	}
+	defer leave()
+
+	opts := installer.CreateOptions{
+		Target: target, Config: cfg, Store: asset.Dir(src.dir), World: w, Observer: a.display.Observe, Recreate: f.recreate, Address: f.address,
+	}
+	if f.standalone {
+		opts.Target = installer.StandaloneUserdata
+	}
+	result, err := installer.Create(ctx, opts)
+	if err != nil {
+		a.advise(ctx, err, target, src, f)
+		return err
+	}
+	return a.reportCreated(opts, src, f, result)
+}
+
+// again is the command that takes this cluster to a target.
+func (a *app) again(target installer.Target, src source, f createFlags) string {
+	words := []string{program, "create", string(target), "--dir", src.dir}
+	if f.config != "" {
+		words = append(words, "--config", src.file)
+	}
+	if a.name != "" {
+		words = append(words, "--name", a.name)
+	}
+	if f.address != "" {
+		words = append(words, "--address", f.address)
+	}
+	if f.standalone {
+		words = append(words, "--standalone")
+	}
+	return commandLine(words...)
+}
+
+// advise sets what follows a failure: how to go on, and how to be rid of what exists.
+func (a *app) advise(ctx context.Context, failure error, target installer.Target, src source, f createFlags) {
+	ledger, err := asset.Open(context.WithoutCancel(ctx), asset.Dir(src.dir))
+	if err != nil {
+		return
+	}
+	state := ledger.State()
+	if len(state.Resources)+len(state.Intents) == 0 {
+		a.next = "Nothing has been created in the cloud. To try again:\n  " + a.again(target, src, f)
+	} else {
+		a.next = fmt.Sprintf("What has been created is kept, and billed. To resume:\n  %s\nTo remove it all:\n  %s",
+			a.again(target, src, f), destroyLine(src.dir))
+	}
+	if fail.ClassOf(failure) != fail.Config {
+		a.next += "\nThe log is " + filepath.Join(src.dir, logFile)
+	}
+}
+
+func destroyLine(dir string) string { return commandLine(program, "destroy", "cluster", "--dir", dir) }

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"cluster-install.io/microshift-installer/internal/identity"
+	"cluster-install.io/microshift-installer/pkg/asset/cluster"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+	"cluster-install.io/microshift-installer/pkg/asset/userdata"
+	"cluster-install.io/microshift-installer/pkg/installer"
+)
+
+// created is the JSON result of every create command.
+type created struct {
+	Name          string `json:"name"`
+	Dir           string `json:"dir"`
+	InstallConfig string `json:"installConfig"`
+	Userdata      string `json:"userdata,omitempty"`
+	Kubeconfig    string `json:"kubeconfig,omitempty"`
+	installer.Result
+	ElapsedSeconds float64 `json:"elapsedSeconds,omitempty"`
+}
+
+func (a *app) reportCreated(opts installer.CreateOptions, src source, f createFlags, result installer.Result) error {
+	cfg, elapsed := opts.Config, a.elapsed()
+	out := created{
+		Name: cfg.Metadata.Name, Dir: src.dir, InstallConfig: src.file, Userdata: filepath.Join(src.dir, userdata.FileName),
+		Result: result, ElapsedSeconds: elapsed.Seconds(),
+	}
+	var text string
+	switch opts.Target {
+	case installer.Userdata:
+		text = fmt.Sprintf("Wrote %s\nIt holds none of your secrets, so a VM that boots it waits for them from:\n  %s\n"+
+			"For a VM that you boot yourself, add --standalone.\n", out.Userdata, a.again(installer.Cluster, src, f))
+	case installer.StandaloneUserdata:
+		out.Userdata = filepath.Join(src.dir, userdata.StandaloneFileName)
+		host := cmp.Or(f.address, "ADDRESS")
+		text = fmt.Sprintf("Wrote %s\nBoot a RHEL VM with it. When its console shows `stage=health state=done`, fetch the kubeconfig:\n  %s > kubeconfig\n",
+			out.Userdata, commandLine("ssh", cfg.Node.User+"@"+host, "sudo", "cat", "/var/lib/microshift/resources/kubeadmin/"+host+"/kubeconfig"))
+		if f.address == "" {
+			text += "ADDRESS is the VM's own IP address. If you reach it by another, run this again with --address.\n"
+		}
+	case installer.Infrastructure:
+		text = fmt.Sprintf("The VM of %s is running at %s. To install MicroShift on it:\n  %s\nTime elapsed: %s\n",
+			out.Name, result.Address, a.again(installer.Cluster, src, f), elapsed)
+	case installer.Cluster:
+		out.Kubeconfig = filepath.Join(src.dir, cluster.KubeconfigFile)
+		text = fmt.Sprintf("Install complete: %s runs MicroShift %s.\nexport KUBECONFIG=%s\nAPI:     %s\nSSH:     %s\nDestroy: %s\nTime elapsed: %s\n",
+			out.Name, cfg.OCPVersion, commandLine(out.Kubeconfig), result.APIURL, sshLine(cfg, src.dir, result.Address), destroyLine(src.dir), elapsed)
+	}
+	return a.report(out, text)
+}
+
+// sshLine uses the user's key if there is one for the node, and else the installer's.
+func sshLine(cfg *installconfig.Config, dir, address string) string {
+	key := cfg.SSHPrivateKeyPath
+	if _, err := os.Stat(key); err != nil || len(cfg.SSHKeys) == 0 {
+		key = filepath.Join(dir, identity.LoginKeyFile)
+	}
+	// ssh splits this option's value at spaces, unless it has quotes of its own.
+	knownHosts := filepath.Join(dir, cluster.KnownHostsFile)
+	if !plainWord.MatchString(knownHosts) {
+		knownHosts = `"` + knownHosts + `"`
+	}
+	return commandLine("ssh", "-i", key, "-o", "UserKnownHostsFile="+knownHosts, cfg.Node.User+"@"+address)
+}
+
+func (a *app) elapsed() time.Duration { return time.Since(a.began).Round(100 * time.Millisecond) }

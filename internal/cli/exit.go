@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"cluster-install.io/microshift-installer/internal/fail"
+)
+
+const exitInterrupted = 8
+
+func exitCode(class fail.Class) int {
+	return map[fail.Class]int{fail.Other: 1, fail.Usage: 2, fail.Config: 3, fail.Infrastructure: 4, fail.Node: 5, fail.Install: 6}[class]
+}
+
+// explain says what went wrong and what to do next, and returns the exit code.
+func (a *app) explain(err error) int {
+	a.display.Settle()
+	code := exitCode(fail.ClassOf(err))
+	if errors.Is(err, context.Canceled) {
+		code = exitInterrupted
+		a.display.Tell("Interrupted.")
+	} else {
+		a.display.Error(err.Error())
+	}
+	if a.next != "" {
+		a.display.Tell(a.next)
+	}
+	return code
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// commandLine spells a command so that it can be pasted into a shell.
+func commandLine(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		switch {
+		case plainWord.MatchString(word):
+			quoted[i] = word
+		case runtime.GOOS == "windows":
+			quoted[i] = `"` + word + `"`
+		default:
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

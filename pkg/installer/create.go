@@ -1,0 +1,126 @@
+package installer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// CreateOptions says what to create.
+type CreateOptions struct {
+	Target Target
+	// Config comes from LoadConfig on the same Store.
+	Config *installconfig.Config
+	// Store must have no other writer.
+	Store    asset.Store
+	World    World
+	Observer asset.Observer
+	// Owner goes into the mark of a cluster that a controller makes.
+	Owner string
+	// Recreate allows a VM that no longer exists to be made anew, without its data.
+	Recreate bool
+	// Address is where a standalone VM will be reached, if that is known.
+	Address string
+}
+
+// Result is what Create has made. Fields beyond the target are empty.
+type Result struct {
+	InfraID           string     `json:"infraID,omitempty"`
+	Address           string     `json:"address,omitempty"`
+	APIURL            string     `json:"apiURL,omitempty"`
+	KubernetesVersion string     `json:"kubernetesVersion,omitempty"`
+	Resources         []Resource `json:"resources,omitempty"`
+}
+
+// Resource is one thing in the cloud.
+type Resource struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+	ID   string `json:"id"`
+}
+
+// Create brings a target about from wherever the last run stopped.
+func Create(ctx context.Context, opts CreateOptions) (Result, error) {
+	opts.Observer = opts.Observer.Serial()
+	ledger, err := openForCreate(ctx, opts.Store)
+	if err != nil {
+		return Result{}, err
+	}
+	class := fail.Other
+	if opts.Target == Infrastructure || opts.Target == Cluster {
+		class = fail.Infrastructure
+	}
+	a, err := assemble(ctx, opts)
+	if err != nil {
+		return Result{}, fail.As(class, err)
+	}
+	defer a.close()
+	graph, err := asset.NewGraph(a.target)
+	if err != nil {
+		return Result{}, err
+	}
+
+	if a.settled != nil {
+		if err := plan(ctx, graph, a, ledger, opts.Observer); err != nil {
+			return Result{}, fail.As(class, err)
+		}
+	}
+	if err := graph.Apply(ctx, ledger, opts.Observer); err != nil {
+		return Result{}, fail.As(class, err)
+	}
+	return a.result(ledger.State()), nil
+}
+
+func openForCreate(ctx context.Context, store asset.Store) (*asset.Ledger, error) {
+	ledger, err := asset.Open(ctx, store)
+	if err != nil {
+		return nil, err
+	}
+	switch state := ledger.State(); {
+	case state.Legacy():
+		return nil, fmt.Errorf("%s has no format version, so its resources carry no mark and cannot be taken up; destroy them first", asset.StateFile)
+	case state.Phase == asset.PhaseDestroying:
+		return nil, fail.As(fail.Infrastructure, errors.New("this cluster is partly destroyed; finish with `destroy cluster` first"))
+	case state.Phase == asset.PhaseDestroyed:
+		return ledger, ledger.Restart(ctx)
+	}
+	return ledger, nil
+}
+
+// plan first records the infra ID, so that a destroy after a refusal cannot mean another cluster of this name.
+func plan(ctx context.Context, graph *asset.Graph, a assembly, ledger *asset.Ledger, observe asset.Observer) error {
+	first, err := asset.NewGraph(a.identity)
+	if err != nil {
+		return err
+	}
+	if err := first.Apply(ctx, ledger, nil); err != nil {
+		return err
+	}
+	changes, err := graph.Plan(ctx, ledger, observe)
+	for _, change := range changes {
+		observe.Emit(asset.Event{Pass: asset.Planning, Kind: asset.Debug, Asset: change.Asset, Message: fmt.Sprint(change.Action, " ", change.Details)})
+	}
+	return err
+}
+
+func (a assembly) result(state asset.State) Result {
+	var r Result
+	if a.identity != nil {
+		r.InfraID = asset.Output(a.identity).InfraID
+	}
+	if a.settled != nil {
+		r.Address = asset.Output(a.settled).Address
+		for _, resource := range state.Resources {
+			r.Resources = append(r.Resources, Resource{Name: resource.Name, Type: resource.Type, ID: resource.ID})
+		}
+	}
+	if a.ready != nil {
+		endpoint := asset.Output(a.ready)
+		r.APIURL, r.KubernetesVersion = endpoint.URL, endpoint.Version
+	}
+	return r
+}

@@ -1,0 +1,91 @@
+package installer
+
+import (
+	"context"
+	"fmt"
+
+	"cluster-install.io/microshift-installer/internal/identity"
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/cluster"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+	"cluster-install.io/microshift-installer/pkg/asset/userdata"
+)
+
+// Target is how far Create goes.
+type Target string
+
+// The targets. The first two are offline.
+const (
+	Userdata           Target = "userdata"
+	StandaloneUserdata Target = "standalone-userdata"
+	Infrastructure     Target = "infrastructure"
+	Cluster            Target = "cluster"
+)
+
+// assembly is a target's graph, and the assets whose outputs make the Result. Those beyond the target are nil.
+type assembly struct {
+	target   asset.Asset
+	identity asset.Of[identity.Identity]
+	settled  asset.Of[platform.Machine]
+	ready    asset.Of[cluster.Endpoint]
+	close    func()
+}
+
+func assemble(ctx context.Context, opts CreateOptions) (assembly, error) {
+	a := assembly{close: func() {}}
+	config := installconfig.NewAsset(opts.Config)
+	if opts.Target == StandaloneUserdata {
+		a.target = userdata.NewStandaloneAsset(config, opts.Address)
+		return a, nil
+	}
+
+	p, err := providerNamed(opts.Config.CloudProvider)
+	if err != nil {
+		return a, err
+	}
+	a.identity = identity.New(config)
+	boot := userdata.NewAsset(config, a.identity, p.userdataLimit)
+	if a.target = boot; opts.Target == Userdata {
+		return a, nil
+	}
+
+	region := p.region(opts.Config)
+	cloud, err := p.open(ctx, opts.World, region, opts.Observer)
+	if err != nil {
+		return a, err
+	}
+	site := &platform.Site{
+		Config: opts.Config, Userdata: boot, Kinds: cloud.Kinds(), Window: opts.World.window(), Recreate: opts.Recreate,
+		Scope: cluster.NewScope(cluster.ScopeOptions{
+			Config: config, Identity: a.identity, Platform: cloud, Region: region, RegionField: p.regionField, Owner: opts.Owner,
+		}),
+	}
+	infra := cloud.Assets(site)
+	a.settled = platform.Settle(site, infra)
+	if a.target = a.settled; opts.Target == Infrastructure {
+		return a, nil
+	}
+
+	if opts.Target != Cluster {
+		return a, fmt.Errorf("there is no target %q", opts.Target)
+	}
+	route, err := opts.World.route()
+	if err != nil {
+		return a, err
+	}
+	a.ready, a.close = cluster.NewReady(cluster.Options{
+		Config: config, Identity: a.identity, Userdata: boot, Infrastructure: infra, Settled: a.settled, Route: route,
+	})
+	a.target = a.ready
+	return a, nil
+}
+
+// Graph returns the assets of a cluster on a provider, for drawing. It needs no credentials.
+func Graph(ctx context.Context, providerName string) (*asset.Graph, error) {
+	a, err := assemble(ctx, CreateOptions{Target: Cluster, Config: &installconfig.Config{CloudProvider: providerName, ManageDNS: true}})
+	if err != nil {
+		return nil, err
+	}
+	return asset.NewGraph(a.target)
+}
