@@ -78,7 +78,12 @@ func (d Dir) Swap(ctx context.Context, name string, old, next []byte) error {
 }
 
 func (d Dir) remove(name, file string) error {
-	if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err := os.Remove(file)
+	if err == nil {
+		// A key that came back after a power cut would pass to the next cluster.
+		err = syncDir(filepath.Dir(file))
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
@@ -98,7 +103,7 @@ func removeTemporaries(file string) error {
 	return err
 }
 
-// syncDir makes a rename survive a power cut. Windows cannot sync a directory.
+// syncDir makes a rename or a removal survive a power cut. Windows cannot sync a directory.
 func syncDir(dir string) error {
 	if runtime.GOOS == "windows" {
 		return nil

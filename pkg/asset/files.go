@@ -37,7 +37,8 @@ func (s *Step) Offer(ctx context.Context, f File) ([]byte, error) {
 	switch {
 	case current == nil, bytes.Equal(current, f.Content), slices.Contains(ours, s.Digest(current)):
 		return f.Content, s.replace(ctx, f, current)
-	case slices.Contains(ours, s.Digest(f.Content)):
+	case slices.Equal(ours, []string{s.Digest(f.Content)}):
+		// With two digests a replacement was cut short, and the edit may be of the older content.
 		return current, nil
 	default:
 		return nil, fmt.Errorf("%s has been edited, and what it is generated from has changed too; "+
@@ -90,7 +91,9 @@ func (s *Step) replace(ctx context.Context, f File, current []byte) error {
 // Bury turns the state into a tombstone and removes credentials and unedited files.
 // It returns the edited files that it left, and is safe to repeat.
 func (l *Ledger) Bury(ctx context.Context) (edited []string, err error) {
-	if err := l.Update(ctx, func(s *State) { s.Phase, s.Resources, s.Intents = PhaseDestroyed, []Resource{}, nil }); err != nil {
+	if err := l.Update(ctx, func(s *State) {
+		s.Version, s.Phase, s.Resources, s.Intents = stateVersion, PhaseDestroyed, []Resource{}, nil
+	}); err != nil {
 		return nil, err
 	}
 	remove := func(name string, record FileRecord) error {

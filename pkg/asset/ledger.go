@@ -45,6 +45,11 @@ func Open(ctx context.Context, store Store) (*Ledger, error) {
 	if l.keyStored = l.key != nil; !l.keyStored {
 		l.key = []byte(rand.Text())
 	}
+	l.sizes[StateFile], l.sizes[digestKeyFile] = len(l.stored), len(l.key)
+	for name := range l.state.Files {
+		// Only its size is wanted here. Whatever needs the file will report that it cannot be read.
+		_, _ = l.read(ctx, name)
+	}
 	return l, nil
 }
 
@@ -83,6 +88,12 @@ func (l *Ledger) Update(ctx context.Context, change func(*State)) error {
 		}
 		l.keyStored = true
 	}
+	// A file that the user has enlarged must not stand in a destroy's way.
+	if next.Phase == "" {
+		if err := l.fits(StateFile, raw); err != nil {
+			return err
+		}
+	}
 	if err := l.swap(ctx, StateFile, l.stored, raw); err != nil {
 		return err
 	}
@@ -90,17 +101,22 @@ func (l *Ledger) Update(ctx context.Context, change func(*State)) error {
 	return nil
 }
 
-// swap needs l.mu held.
-func (l *Ledger) swap(ctx context.Context, name string, old, next []byte) error {
+// fits needs l.mu held. What does not grow always fits.
+func (l *Ledger) fits(name string, next []byte) error {
 	total := len(next)
 	for other, size := range l.sizes {
 		if other != name {
 			total += size
 		}
 	}
-	if total > MaxStoreSize {
+	if total > MaxStoreSize && len(next) > l.sizes[name] {
 		return fmt.Errorf("writing %s would take the cluster's files past their limit of %d bytes", name, MaxStoreSize)
 	}
+	return nil
+}
+
+// swap needs l.mu held.
+func (l *Ledger) swap(ctx context.Context, name string, old, next []byte) error {
 	if err := l.store.Swap(ctx, name, old, next); err != nil {
 		return err
 	}
@@ -119,6 +135,9 @@ func (l *Ledger) read(ctx context.Context, name string) ([]byte, error) {
 func (l *Ledger) write(ctx context.Context, name string, old, next []byte) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if err := l.fits(name, next); err != nil {
+		return err
+	}
 	return l.swap(context.WithoutCancel(ctx), name, old, next)
 }
 

@@ -17,8 +17,8 @@ const stateVersion = 1
 
 // State is what a run leaves for the next. It holds no secret.
 type State struct {
-	// Version is 0 in a legacy file, which has only Resources.
-	Version   int        `json:"version"`
+	// Version is 0 in a legacy file, which has only Resources and is written back without one.
+	Version   int        `json:"version,omitempty"`
 	Phase     Phase      `json:"phase,omitempty"`
 	Resources []Resource `json:"resources"`
 	Intents   []Intent   `json:"intents,omitempty"`
