@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -92,45 +91,10 @@ func (a *app) create(ctx context.Context, target installer.Target, f createFlags
 	result, err := installer.Create(ctx, opts)
 	if err != nil {
 		a.advise(ctx, err, target, src, f)
+		if rival, ok := installer.Rival(cfg, err); ok {
+			a.next = fmt.Sprintf("To destroy the other cluster, use its own directory, or:\n  %s\n%s", searchLine(rival), a.next)
+		}
 		return err
 	}
 	return a.reportCreated(opts, src, f, result)
 }
-
-// again is the command that takes this cluster to a target.
-func (a *app) again(target installer.Target, src source, f createFlags) string {
-	words := []string{program, "create", string(target), "--dir", src.dir}
-	if f.config != "" {
-		words = append(words, "--config", src.file)
-	}
-	if a.name != "" {
-		words = append(words, "--name", a.name)
-	}
-	if f.address != "" {
-		words = append(words, "--address", f.address)
-	}
-	if f.standalone {
-		words = append(words, "--standalone")
-	}
-	return commandLine(words...)
-}
-
-// advise sets what follows a failure: how to go on, and how to be rid of what exists.
-func (a *app) advise(ctx context.Context, failure error, target installer.Target, src source, f createFlags) {
-	ledger, err := asset.Open(context.WithoutCancel(ctx), asset.Dir(src.dir))
-	if err != nil {
-		return
-	}
-	state := ledger.State()
-	if len(state.Resources)+len(state.Intents) == 0 {
-		a.next = "Nothing has been created in the cloud. To try again:\n  " + a.again(target, src, f)
-	} else {
-		a.next = fmt.Sprintf("What has been created is kept, and billed. To resume:\n  %s\nTo remove it all:\n  %s",
-			a.again(target, src, f), destroyLine(src.dir))
-	}
-	if fail.ClassOf(failure) != fail.Config {
-		a.next += "\nThe log is " + filepath.Join(src.dir, logFile)
-	}
-}
-
-func destroyLine(dir string) string { return commandLine(program, "destroy", "cluster", "--dir", dir) }

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +15,7 @@ import (
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 	"cluster-install.io/microshift-installer/pkg/installer"
 )
 
@@ -22,7 +23,8 @@ import (
 const lockPatience = 2 * time.Minute
 
 type destroyFlags struct {
-	yes, ignoreNotFound bool
+	query                       installer.Query
+	yes, ignoreNotFound, dryRun bool
 }
 
 func (a *app) destroyCommand() *cobra.Command {
@@ -31,8 +33,14 @@ func (a *app) destroyCommand() *cobra.Command {
 		func(ctx context.Context) error { return a.destroy(ctx, f) }))
 	flags := cluster.Flags()
 	flags.StringVar(&a.name, "name", "", "the cluster's name")
+	flags.StringVar(&f.query.Provider, "provider", "", "search this cloud by --name, with no directory")
+	flags.StringVar(&f.query.Region, "region", "", "the region to search")
+	flags.StringVar(&f.query.BaseDomain, "base-domain", "", "narrow a search to this domain")
+	flags.StringVar(&f.query.InfraID, "infra-id", "", "choose among several clusters of one name")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "ask no question")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "only list what would be deleted")
 	flags.BoolVar(&f.ignoreNotFound, "ignore-not-found", false, "exit 0 if the directory is missing or empty")
+	cluster.MarkFlagsRequiredTogether("provider", "region")
 	return group("destroy", "Destroy a cluster", cluster)
 }
 
@@ -41,30 +49,82 @@ func (a *app) destroy(ctx context.Context, f destroyFlags) error {
 	if err != nil {
 		return err
 	}
-	dir, err := a.directoryToDestroy(ctx, f)
-	if err == nil {
-		if _, statErr := os.Stat(filepath.Join(dir, asset.StateFile)); errors.Is(statErr, fs.ErrNotExist) {
-			err = fmt.Errorf("%w in %s, so no cluster is known there", installer.ErrNoState, dir)
-		}
+	opts := installer.DestroyOptions{
+		World: w, Observer: a.display.Observe, DryRun: f.dryRun,
+		Confirm: func(found installer.Destroyed) error {
+			a.display.Tell(fmt.Sprintf("Found in account %s, %s:\n%s", found.Account, found.Region, strings.TrimSuffix(listing("  ", found), "\n")))
+			return a.confirm(ctx, f.yes, "Destroy the cluster "+found.InfraID)
+		},
 	}
+	if f.query.Name = a.name; f.query.Provider != "" {
+		return a.destroyByName(ctx, opts, f.query)
+	}
+	err = a.destroyInDirectory(ctx, opts, f)
 	if errors.Is(err, installer.ErrNoState) && f.ignoreNotFound {
 		return a.report(installer.Destroyed{Deleted: []installer.Resource{}}, "There is no cluster to destroy.\n")
-	} else if err != nil {
-		return err
 	}
-	leave, err := a.enter(ctx, dir, "destroy cluster", lockPatience)
-	if err != nil {
-		return err
-	}
-	defer leave()
+	return err
+}
 
-	result, err := installer.Destroy(ctx, installer.DestroyOptions{Store: asset.Dir(dir), World: w, Observer: a.display.Observe})
+func (a *app) destroyByName(ctx context.Context, opts installer.DestroyOptions, q installer.Query) error {
+	if a.dir != "" {
+		return fail.As(fail.Usage, errors.New("--provider and --region search without a directory; pass them or --dir, not both"))
+	}
+	opts.Query = func() (installer.Query, error) { return q, nil }
+	result, err := installer.Destroy(ctx, opts)
 	if err != nil {
-		a.next = fmt.Sprintf("The cluster is not known to be gone, and its state is kept. To go on:\n  %s\nThe log is %s",
-			destroyLine(dir), filepath.Join(dir, logFile))
+		if result.InfraID != "" {
+			q.InfraID = result.InfraID
+			a.next = "To destroy what is left:\n  " + searchLine(q)
+		}
+		return err
+	}
+	return a.reportDestroyed("", result)
+}
+
+func (a *app) destroyInDirectory(ctx context.Context, opts installer.DestroyOptions, f destroyFlags) error {
+	dir, err := a.directoryToDestroy(ctx, f)
+	if err != nil {
+		return err
+	}
+	configFile := filepath.Join(dir, installconfig.FileName)
+	if missing(filepath.Join(dir, asset.StateFile)) && missing(configFile) {
+		return fmt.Errorf("%w or %s in %s; to search the cloud, pass --name, --provider and --region", installer.ErrNoState, installconfig.FileName, dir)
+	}
+	if !f.dryRun {
+		leave, err := a.enter(ctx, dir, "destroy cluster", lockPatience)
+		if err != nil {
+			return err
+		}
+		defer leave()
+	}
+	if opts.Store = asset.Dir(dir); !missing(configFile) {
+		opts.Query = func() (installer.Query, error) {
+			q, err := a.queryFrom(configFile)
+			q.BaseDomain, q.InfraID = cmp.Or(f.query.BaseDomain, q.BaseDomain), f.query.InfraID
+			return q, err
+		}
+	}
+	opts.Meant = f.query
+
+	result, err := installer.Destroy(ctx, opts)
+	if _, damaged := errors.AsType[*asset.DamagedError](err); damaged {
+		a.adviseDamaged(dir, configFile)
+	} else if err != nil {
+		a.next = fmt.Sprintf("The cluster is not known to be gone. To go on:\n  %s\nThe log is %s", destroyLine(dir), filepath.Join(dir, logFile))
+	}
+	if err != nil {
 		return err
 	}
 	return a.reportDestroyed(dir, result)
+}
+
+func (a *app) queryFrom(configFile string) (installer.Query, error) {
+	raw, err := readConfig(configFile)
+	if err != nil {
+		return installer.Query{}, err
+	}
+	return installer.QueryOf(raw, a.configOptions(configFile, false))
 }
 
 // directoryToDestroy is the one that the flags name, or else that of the only local cluster, once the user agrees.
@@ -77,53 +137,17 @@ func (a *app) directoryToDestroy(ctx context.Context, f destroyFlags) (string, e
 	case err != nil:
 		return "", err
 	case len(names) == 0:
-		return "", fmt.Errorf("%w under ~/%s; pass --dir", installer.ErrNoState, homeFolder)
+		return "", fmt.Errorf("%w of a live cluster under ~/%s; pass --dir", installer.ErrNoState, homeFolder)
 	case len(names) > 1:
 		return "", fail.As(fail.Usage, fmt.Errorf("there are several clusters: %s; choose one with --name", strings.Join(names, ", ")))
 	}
-	if err := a.confirm(ctx, f, "Destroy the cluster "+names[0]); err != nil {
+	if err := a.confirm(ctx, f.yes || f.dryRun, "Destroy the cluster "+names[0]); err != nil {
 		return "", err
 	}
 	return a.directoryFor(names[0])
 }
 
-func (a *app) confirm(ctx context.Context, f destroyFlags, question string) error {
-	if f.yes {
-		return nil
-	}
-	if !a.interactive() {
-		return fail.As(fail.Usage, errors.New(question+"? There is no terminal to ask at; pass --yes"))
-	}
-	fmt.Fprintf(a.errOut, "%s? [y/N] ", question)
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.in).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("nothing was destroyed")
-		}
-		return nil
-	}
-}
-
-func (a *app) reportDestroyed(dir string, result installer.Destroyed) error {
-	var text strings.Builder
-	for _, r := range result.Deleted {
-		fmt.Fprintf(&text, "Deleted %s %s\n", r.Type, r.ID)
-	}
-	if result.Account == "" {
-		text.WriteString("Nothing had been created in the cloud.\n")
-	} else {
-		fmt.Fprintf(&text, "Destroy complete: a fresh search of account %s in %s found nothing of %s.\n", result.Account, result.Region, result.InfraID)
-	}
-	for _, name := range result.KeptFiles {
-		fmt.Fprintf(&text, "Kept %s, which you had edited.\n", filepath.Join(dir, name))
-	}
-	fmt.Fprintf(&text, "Time elapsed: %s\n", a.elapsed())
-	return a.report(result, text.String())
+func missing(path string) bool {
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
 }

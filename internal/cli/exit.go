@@ -3,9 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"regexp"
-	"runtime"
-	"strings"
 
 	"cluster-install.io/microshift-installer/internal/fail"
 )
@@ -30,22 +27,4 @@ func (a *app) explain(err error) int {
 		a.display.Tell(a.next)
 	}
 	return code
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// commandLine spells a command so that it can be pasted into a shell.
-func commandLine(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		switch {
-		case plainWord.MatchString(word):
-			quoted[i] = word
-		case runtime.GOOS == "windows":
-			quoted[i] = `"` + word + `"`
-		default:
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

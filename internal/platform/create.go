@@ -2,6 +2,7 @@ package platform
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -15,10 +16,14 @@ import (
 // earlier one may have worked. It does not wait out the window for that: Settle removes a twin.
 func (a *adapter[Spec, Out]) create(ctx context.Context, s *asset.Step, want Spec, seen sighting[Out]) (sighting[Out], error) {
 	var refusal error
-	first := true
+	first, replacing, began := true, len(seen.outdated) > 0, time.Now()
 	err := wait.For(ctx, patience+a.site.Window, func() (err error) {
 		if !first {
 			if seen, err = a.find(ctx, s); err != nil || seen.exists {
+				return err
+			}
+			// A late twin of the one replaced would hold the range for good.
+			if err := a.makeWay(ctx, s, seen.outdated); err != nil {
 				return err
 			}
 		}
@@ -30,7 +35,11 @@ func (a *adapter[Spec, Out]) create(ctx context.Context, s *asset.Step, want Spe
 		if refusal == nil {
 			seen.ours, err = a.call(ctx, s, want, open)
 			seen.exists = err == nil
-			if outcome := OutcomeOf(err); outcome != Taken && outcome != Refused {
+			switch outcome := OutcomeOf(err); {
+			case outcome == Taken && replacing && time.Since(began) < a.site.Window:
+				// The one just deleted may hold its range a little longer.
+				return wait.Again(err)
+			case outcome != Taken && outcome != Refused:
 				return err
 			}
 			refusal = err
@@ -43,6 +52,17 @@ func (a *adapter[Spec, Out]) create(ctx context.Context, s *asset.Step, want Spe
 		return refusal
 	})
 	return seen, err
+}
+
+// makeWay deletes outdated resources.
+func (a *adapter[Spec, Out]) makeWay(ctx context.Context, s *asset.Step, outdated []Object) error {
+	for _, old := range outdated {
+		s.Report("deleting %s, to make it anew", old.ID)
+		if err := Retry(ctx, func() error { return a.site.discard(ctx, s, old) }); err != nil {
+			return fmt.Errorf("deleting %s: %w", old.ID, err)
+		}
+	}
+	return nil
 }
 
 // openIntents closes the intents that an empty search has ruled out, and returns the rest.

@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -56,10 +55,4 @@ func ParentDomains(domain string) []string {
 		domains = append(domains, rest)
 	}
 	return domains
-}
-
-// NameTaken is the error for a name and domain that another cluster has.
-func NameTaken(other Cluster) error {
-	return fmt.Errorf("a cluster named %s exists already, with infra ID %s; choose another name, or remove that one "+
-		"with `microshift-installer destroy cluster` in its own directory", other.Domain(), other.InfraID)
 }

@@ -17,6 +17,8 @@ type sighting[Out Found] struct {
 	exists bool
 	ours   Out
 	twins  []Object
+	// outdated are those that have to make way for a new one.
+	outdated []Object
 }
 
 // Conclusive reports whether a search that began then must show what a call at calledAt made.
@@ -37,7 +39,8 @@ func (a *adapter[Spec, Out]) look(ctx context.Context, s *asset.Step) (sighting[
 		if seen, err = a.find(ctx, s); err != nil {
 			return err
 		}
-		lost = known && (!seen.exists || seen.ours.Ref().ID != recorded.ID)
+		lost = known && (!seen.exists || seen.ours.Ref().ID != recorded.ID) &&
+			!slices.ContainsFunc(seen.outdated, func(o Object) bool { return o.ID == recorded.ID })
 		if lost && !Conclusive(seen.began, recorded.CreatedAt, a.site.Window) {
 			s.Report("waiting for %s to become visible", recorded.ID)
 			return wait.Pending("%s is not visible yet", recorded.ID)
@@ -62,6 +65,15 @@ func (a *adapter[Spec, Out]) find(ctx context.Context, s *asset.Step) (sighting[
 		return seen, err
 	}
 	found, err := search(ctx, a.resource.Find, selector)
+	if replaceable, ok := a.resource.(Replaceable[Spec, Out]); ok && len(found) > 0 {
+		want := a.resource.Spec(s)
+		for _, f := range found {
+			if replaceable.Outdated(s, want, f) {
+				seen.outdated = append(seen.outdated, f.Ref())
+			}
+		}
+		found = slices.DeleteFunc(found, func(f Out) bool { return slices.Contains(seen.outdated, f.Ref()) })
+	}
 	if len(found) == 0 {
 		return seen, err
 	}

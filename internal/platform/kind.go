@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// Object is a live resource that carries a mark.
+// Object is a live resource.
 type Object struct {
 	Type string
 	ID   string
@@ -30,6 +30,8 @@ type Kind struct {
 	// Before lists the types that can go only after this one.
 	Before []string
 	List   func(context.Context, Selector) ([]Object, error)
+	// ByID returns the resource that a legacy state lists, marked or not, if it exists.
+	ByID func(ctx context.Context, id string) ([]Object, error)
 	// Delete returns once the object no longer stands in the way of those in Before.
 	Delete func(context.Context, Object) error
 }

@@ -36,22 +36,3 @@ func (a *lookup[T]) Generate(ctx context.Context, s *asset.Step) error {
 		return err
 	})
 }
-
-// unique returns the check that no other cluster has this name and domain. Once the cluster has
-// a resource of its own it has passed, and is skipped.
-func unique(site *Site) asset.Asset {
-	return NewLookup(site, "name-check", nil, func(ctx context.Context, s *asset.Step) (struct{}, error) {
-		if len(s.State().Resources) > 0 {
-			return struct{}{}, nil
-		}
-		ours := asset.Get(s, site.Scope).Cluster
-		// A platform that manages DNS checks its claim itself.
-		found, err := Search(ctx, site.Kinds, Selector{Mark: Mark{Cluster: Cluster{Name: ours.Name, BaseDomain: ours.BaseDomain}}})
-		for _, object := range found {
-			if object.Mark.InfraID != ours.InfraID {
-				return struct{}{}, NameTaken(object.Mark.Cluster)
-			}
-		}
-		return struct{}{}, err
-	})
-}

@@ -60,10 +60,15 @@ type Selector struct {
 	Mark
 	// DNS includes the records under Name and BaseDomain in a search.
 	DNS bool
+	// Unmarked selects what has no mark instead. It is for the IDs that a legacy state lists.
+	Unmarked bool
 }
 
-// Matches reports whether a mark is selected. An unmarked resource never is.
+// Matches reports whether a mark is selected.
 func (s Selector) Matches(m Mark) bool {
+	if s.Unmarked {
+		return m.InfraID == ""
+	}
 	have := m.Labels()
 	for key, want := range s.Labels() {
 		if have[key] != want {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"cluster-install.io/microshift-installer/pkg/asset"
@@ -20,6 +21,11 @@ type Resource[Spec any, Out Found] interface {
 	Create(context.Context, *asset.Step, Intent[Spec]) (Out, error)
 	// Converge lists what have lacks, without calling the cloud. was is the spec last applied.
 	Converge(s *asset.Step, want, was Spec, have Out) []Fix
+}
+
+// Replaceable is a Resource that holds nothing yet, and so can be deleted and made anew where no Fix would do.
+type Replaceable[Spec any, Out Found] interface {
+	Outdated(s *asset.Step, want Spec, have Out) bool
 }
 
 // Intent is a create call with its parameters frozen. Mark.Token is its idempotency token.
@@ -94,6 +100,9 @@ func (a *adapter[Spec, Out]) Generate(ctx context.Context, s *asset.Step) error 
 	verb := "kept"
 	if !seen.exists {
 		verb = "created"
+		if err := a.makeWay(ctx, s, seen.outdated); err != nil {
+			return err
+		}
 		if seen, err = a.create(ctx, s, want, seen); err != nil {
 			return err
 		}
@@ -136,7 +145,7 @@ func (a *adapter[Spec, Out]) lookOnce(ctx context.Context, s *asset.Step) (sight
 // fixes removes twins first: one may hold an attachment that the winner needs.
 func (a *adapter[Spec, Out]) fixes(s *asset.Step, seen sighting[Out], want, was Spec) []Fix {
 	var fixes []Fix
-	for _, twin := range seen.twins {
+	for _, twin := range slices.Concat(seen.twins, seen.outdated) {
 		fixes = append(fixes, Fix{
 			What: "deleting the duplicate " + twin.ID,
 			Do:   func(ctx context.Context) error { return a.site.discard(ctx, s, twin) },

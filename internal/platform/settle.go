@@ -15,7 +15,7 @@ import (
 // Settle returns the asset that ends a platform's graph. It finishes when every resource exists
 // and no intent is open, deleting the twins that unanswered calls turn out to have made.
 func Settle(site *Site, infra Infrastructure) asset.Of[Machine] {
-	needs := slices.Concat([]asset.Asset{site.Scope, unique(site)}, infra.Machine, infra.Others)
+	needs := slices.Concat([]asset.Asset{site.Scope, newUnique(site, infra)}, infra.Machine, infra.Others)
 	return &settle{Base: asset.NewBase[Machine]("infrastructure", needs...), site: site, locate: infra.Locate}
 }
 
@@ -89,7 +89,7 @@ func (a *settle) resolve(ctx context.Context, s *asset.Step, selector Selector, 
 	return s.Update(ctx, func(state *asset.State) { state.CloseIntent(intent.Token) })
 }
 
-// discard deletes a twin and closes the intent that made it.
+// discard deletes a twin or an outdated resource, and forgets it.
 func (site *Site) discard(ctx context.Context, s *asset.Step, twin Object) error {
 	kind, err := site.kind(twin.Type)
 	if err != nil {
@@ -102,6 +102,13 @@ func (site *Site) discard(ctx context.Context, s *asset.Step, twin Object) error
 	case err != nil:
 		return err
 	}
-	s.Debug("deleted the duplicate %s", twin)
-	return s.Update(ctx, func(state *asset.State) { state.CloseIntent(twin.Mark.Token) })
+	s.Debug("deleted %s", twin)
+	return s.Update(ctx, func(state *asset.State) { Forget(state, twin) })
+}
+
+// Forget drops a deleted resource from the state, and the intent that made it, so that nothing waits for it to appear.
+func Forget(state *asset.State, gone Object) {
+	state.Resources = slices.DeleteFunc(state.Resources, func(r asset.Resource) bool { return r.Type == gone.Type && r.ID == gone.ID })
+	// A VM's disks carry its token.
+	state.Intents = slices.DeleteFunc(state.Intents, func(i asset.Intent) bool { return i.Type == gone.Type && i.Token == gone.Mark.Token })
 }

@@ -52,10 +52,7 @@ func (d *destroyer) delete(ctx context.Context, kind platform.Kind, o *object) e
 	if d.Ledger == nil {
 		return nil
 	}
-	if err := d.Ledger.Update(ctx, func(state *asset.State) {
-		state.Resources = slices.DeleteFunc(state.Resources, func(r asset.Resource) bool { return r.ID == o.ID })
-		state.Intents = slices.DeleteFunc(state.Intents, func(i asset.Intent) bool { return i.Type == o.Type && i.Token == o.Mark.Token })
-	}); err != nil {
+	if err := d.Ledger.Update(ctx, func(state *asset.State) { platform.Forget(state, o.Object) }); err != nil {
 		// The note only spares a wait, and a full disk must not keep the bill running.
 		d.emit(o, asset.Debug, err.Error())
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/internal/platform"
 	"cluster-install.io/microshift-installer/pkg/asset"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
@@ -54,23 +56,53 @@ func Create(ctx context.Context, opts CreateOptions) (Result, error) {
 	if opts.Target == Infrastructure || opts.Target == Cluster {
 		class = fail.Infrastructure
 	}
+	for {
+		result, err := attempt(ctx, opts, ledger)
+		if again, moveErr := move(ctx, ledger, opts.Observer, err); !again {
+			return result, fail.As(class, errors.Join(err, moveErr))
+		}
+	}
+}
+
+// move notes a place that has no capacity, and reports whether to plan anew without it.
+func move(ctx context.Context, ledger *asset.Ledger, observe asset.Observer, failure error) (bool, error) {
+	if errors.Is(failure, platform.ErrAllFull) {
+		// Capacity comes back, so the next run tries them all again.
+		return false, platform.SetFullPlaces(ctx, ledger, nil)
+	}
+	refusal, refused := errors.AsType[*platform.NoCapacityError](failure)
+	if !refused || ctx.Err() != nil {
+		return false, nil
+	}
+	full, err := platform.FullPlaces(ledger.State())
+	if err != nil || slices.Contains(full, refusal.Place) {
+		return false, err
+	}
+	observe.Emit(asset.Event{Kind: asset.Warning, Asset: platform.MachineName, Message: "there is no capacity for " + refusal.Place + "; trying another zone"})
+	err = platform.SetFullPlaces(ctx, ledger, append(full, refusal.Place))
+	return err == nil, err
+}
+
+// attempt plans and applies one graph.
+func attempt(ctx context.Context, opts CreateOptions, ledger *asset.Ledger) (Result, error) {
 	a, err := assemble(ctx, opts)
 	if err != nil {
-		return Result{}, fail.As(class, err)
+		return Result{}, err
 	}
 	defer a.close()
 	graph, err := asset.NewGraph(a.target)
 	if err != nil {
 		return Result{}, err
 	}
-
 	if a.settled != nil {
 		if err := plan(ctx, graph, a, ledger, opts.Observer); err != nil {
-			return Result{}, fail.As(class, err)
+			return Result{}, err
 		}
 	}
-	if err := graph.Apply(ctx, ledger, opts.Observer); err != nil {
-		return Result{}, fail.As(class, err)
+	times := timings{}
+	defer times.log(graph, opts.Observer)
+	if err := graph.Apply(ctx, ledger, times.watch(opts.Observer)); err != nil {
+		return Result{}, err
 	}
 	return a.result(ledger.State()), nil
 }

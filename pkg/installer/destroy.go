@@ -1,15 +1,16 @@
 package installer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/identity"
 	"cluster-install.io/microshift-installer/internal/platform"
 	"cluster-install.io/microshift-installer/pkg/asset"
-	"cluster-install.io/microshift-installer/pkg/asset/cluster"
 	"cluster-install.io/microshift-installer/pkg/destroy"
 )
 
@@ -18,118 +19,150 @@ var ErrNoState = errors.New("there is no " + asset.StateFile)
 
 // DestroyOptions says what to destroy.
 type DestroyOptions struct {
-	// Store must have no other writer.
-	Store    asset.Store
+	// Store may be nil. Unless DryRun is set, it must have no other writer.
+	Store asset.Store
+	// Query is asked where to look when the store has no state, or only a legacy one. It may be nil.
+	Query func() (Query, error)
+	// Meant, in the fields that it sets, must agree with the state, whose cluster goes without a question.
+	Meant Query
+	// Confirm is shown what a search by name has found, and refuses with an error. Nil agrees.
+	Confirm func(Destroyed) error
+	// DryRun only searches.
+	DryRun   bool
 	World    World
 	Observer asset.Observer
 }
 
-// Destroyed is what Destroy did.
+// Destroyed is what Destroy did, or in a dry run would do.
 type Destroyed struct {
+	// InfraID is empty for a legacy state, and when a search by name has found nothing.
 	InfraID string `json:"infraID,omitempty"`
-	// Account and Region are where it searched. They are empty if the cluster never reached the cloud.
+	// Sought says what was searched for.
+	Sought string `json:"sought,omitempty"`
+	// Account and Region are where. They are empty if the cluster never reached the cloud.
 	Account string     `json:"account,omitempty"`
 	Region  string     `json:"region,omitempty"`
+	DryRun  bool       `json:"dryRun,omitempty"`
 	Deleted []Resource `json:"deleted"`
 	// KeptFiles were generated, and then edited by the user.
 	KeptFiles []string `json:"keptFiles,omitempty"`
 }
 
-// Destroy removes a store's cluster. Without an error, a fresh search has found nothing of it.
+// destruction is one call of Destroy.
+type destruction struct {
+	DestroyOptions
+	cloud  platform.Platform
+	result Destroyed
+}
+
+// Destroy removes a cluster. Without an error, a fresh search has found nothing of it.
 func Destroy(ctx context.Context, opts DestroyOptions) (Destroyed, error) {
 	opts.Observer = opts.Observer.Serial()
-	result := Destroyed{Deleted: []Resource{}}
+	d := &destruction{DestroyOptions: opts, result: Destroyed{DryRun: opts.DryRun, Deleted: []Resource{}}}
+	if opts.Store == nil {
+		err := d.byName(ctx)
+		return d.result, err
+	}
 	ledger, err := asset.Open(ctx, opts.Store)
-	if err != nil {
-		return result, err
+	switch {
+	case err != nil:
+	case !ledger.Exists():
+		err = d.byName(ctx)
+	case ledger.State().Legacy():
+		err = d.legacy(ctx, ledger)
+	default:
+		err = d.byState(ctx, ledger)
 	}
-	if !ledger.Exists() {
-		return result, ErrNoState
-	}
+	return d.result, err
+}
+
+func (d *destruction) byState(ctx context.Context, ledger *asset.Ledger) error {
 	state := ledger.State()
-	if state.Legacy() {
-		return result, fmt.Errorf("%s has no format version, so its resources carry no mark to find them by", asset.StateFile)
-	}
 	ids, err := identity.Recorded(state)
 	if err != nil {
-		return result, err
+		return err
 	}
-	result.InfraID = ids.InfraID
-
-	// The scope is recorded before the first write, so without one there is nothing in the cloud.
+	d.result.InfraID = ids.InfraID
 	var scope platform.Scope
 	reached, err := state.Load(platform.ScopeName, &scope)
-	if err != nil {
-		return result, err
+	if err == nil {
+		err = cmp.Or(agree("name", d.Meant.Name, ids.Name), agree("infra ID", d.Meant.InfraID, ids.InfraID),
+			agree("base domain", d.Meant.BaseDomain, scope.BaseDomain))
 	}
-	if !reached && len(state.Resources)+len(state.Intents) > 0 {
-		return result, &asset.DamagedError{Err: errors.New("it lists resources, and not where they are")}
-	}
-	if reached {
-		result.Account, result.Region = scope.Account, scope.Region
-		gone, err := destroyScope(ctx, opts, ledger, scope)
-		result.Deleted = resourcesOf(gone)
-		if err != nil {
-			return result, fail.As(fail.Infrastructure, err)
+	switch {
+	case err != nil:
+		return err
+	case reached && (scope.InfraID == "" || scope.Region == ""), !reached && len(state.Resources)+len(state.Intents) > 0:
+		return &asset.DamagedError{Err: errors.New("it does not say where its resources are")}
+	case reached:
+		// The scope is recorded before the first write, so without one there is nothing in the cloud.
+		if err := d.inScope(ctx, ledger, scope); err != nil {
+			return err
 		}
 	}
-	result.KeptFiles, err = ledger.Bury(ctx)
-	return result, err
+	return d.bury(ctx, ledger)
 }
 
-func destroyScope(ctx context.Context, opts DestroyOptions, ledger *asset.Ledger, scope platform.Scope) ([]platform.Object, error) {
-	if scope.InfraID == "" {
-		return nil, &asset.DamagedError{Err: errors.New("it has no infra ID")}
+func agree(what, meant, recorded string) error {
+	if meant == "" || recorded == "" || strings.EqualFold(strings.TrimSuffix(meant, "."), recorded) {
+		return nil
 	}
-	p, err := providerNamed(scope.Provider)
-	if err != nil {
-		return nil, err
+	return fail.As(fail.Usage, fmt.Errorf("the %s of this directory's cluster is %s, not %s; nothing was destroyed", what, recorded, meant))
+}
+
+func (d *destruction) inScope(ctx context.Context, ledger *asset.Ledger, scope platform.Scope) error {
+	if err := d.connect(ctx, scope.Provider, scope.Region); err != nil {
+		return err
 	}
-	cloud, err := p.open(ctx, opts.World, scope.Region, opts.Observer)
-	if err != nil {
-		return nil, err
+	if err := scope.CheckAccount(d.result.Account); err != nil {
+		return fail.As(fail.Infrastructure, err)
 	}
-	account, err := cloud.Account(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := scope.CheckAccount(account); err != nil {
-		return nil, err
-	}
-	if state := ledger.State(); state.Phase == "" {
+	if !d.DryRun && ledger.State().Phase != asset.PhaseDestroyed {
 		if err := ledger.Update(ctx, func(s *asset.State) { s.Phase = asset.PhaseDestroying }); err != nil {
 			// A full disk must not keep the bill running.
-			opts.Observer.Emit(asset.Event{Pass: asset.Destroying, Kind: asset.Warning, Asset: "state", Message: err.Error()})
+			d.emit(asset.Warning, "state", err.Error())
 		}
+		d.unregister(ctx, ledger)
 	}
-	unregister(ctx, opts, ledger)
-	return destroy.Run(ctx, destroy.Options{
-		Kinds: cloud.Kinds(), Selector: scope.Selector(), Ledger: ledger, Window: opts.World.window(), Observer: opts.Observer,
-	})
+	d.result.InfraID, d.result.Sought = scope.InfraID, scope.InfraID
+	return d.remove(ctx, d.cloud.Kinds(), scope.Selector(), ledger)
 }
 
-// unregister only warns when it fails: the VM is to go regardless.
-func unregister(ctx context.Context, opts DestroyOptions, ledger *asset.Ledger) {
-	state := ledger.State()
-	if _, exists := state.Resource(platform.MachineName); !exists || !cluster.MayBeRegistered(state) {
-		return
+func (d *destruction) connect(ctx context.Context, providerName, region string) error {
+	p, err := providerNamed(providerName)
+	if err != nil {
+		return err
 	}
-	emit := func(kind asset.EventKind, message string) {
-		opts.Observer.Emit(asset.Event{Pass: asset.Destroying, Kind: kind, Asset: "subscription", Message: message})
+	if d.cloud, err = p.open(ctx, d.World, region, d.Observer); err == nil {
+		d.result.Region = region
+		d.result.Account, err = d.cloud.Account(ctx)
 	}
-	emit(asset.Started, "unregistering")
-	route, err := opts.World.route()
-	if err == nil {
-		err = cluster.Unregister(ctx, opts.Store, ledger, route)
+	return fail.As(fail.Infrastructure, err)
+}
+
+func (d *destruction) remove(ctx context.Context, kinds []platform.Kind, selector platform.Selector, ledger *asset.Ledger) (err error) {
+	var objects []platform.Object
+	if d.DryRun {
+		objects, err = platform.Search(ctx, kinds, selector)
+	} else {
+		objects, err = destroy.Run(ctx, destroy.Options{Kinds: kinds, Selector: selector, Ledger: ledger, Window: d.World.window(), Observer: d.Observer})
 	}
-	if err == nil {
-		emit(asset.Finished, "unregistered")
-		return
+	d.result.Deleted = resourcesOf(objects)
+	return fail.As(fail.Infrastructure, err)
+}
+
+func (d *destruction) bury(ctx context.Context, ledger *asset.Ledger) (err error) {
+	if d.DryRun {
+		return nil
 	}
-	emit(asset.Stopped, "")
-	if ctx.Err() == nil {
-		emit(asset.Warning, fmt.Sprintf("the node could not be unregistered (%v); remove it at console.redhat.com/insights/inventory", err))
+	if d.result.KeptFiles, err = ledger.Bury(ctx); err != nil {
+		return fmt.Errorf("nothing of the cluster is left in the cloud, but its files could not be cleared: %w", err)
 	}
+	return nil
+}
+
+func (d *destruction) emit(kind asset.EventKind, subject, message string) {
+	d.Observer.Emit(asset.Event{Pass: asset.Destroying, Kind: kind, Asset: subject, Message: message})
 }
 
 func resourcesOf(objects []platform.Object) []Resource {

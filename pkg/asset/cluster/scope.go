@@ -4,7 +4,6 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"cluster-install.io/microshift-installer/internal/identity"
@@ -12,8 +11,6 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
-
-const metadataFile = "metadata.json"
 
 // ScopeOptions says where a cluster is to be.
 type ScopeOptions struct {
@@ -75,27 +72,11 @@ func (a *scope) Generate(ctx context.Context, s *asset.Step) error {
 
 	metadata, err := metadataOf(now, id.ClusterID)
 	if err != nil {
-		return fmt.Errorf("%s: %w", metadataFile, err)
+		return fmt.Errorf("%s: %w", MetadataFile, err)
 	}
-	if _, err := s.Offer(ctx, asset.File{Name: metadataFile, Content: metadata}); err != nil || s.Planning() {
+	if _, err := s.Offer(ctx, asset.File{Name: MetadataFile, Content: metadata}); err != nil || s.Planning() {
 		return err
 	}
 	s.Report("account %s, region %s", now.Account, now.Region)
 	return s.Save(ctx, now)
-}
-
-// metadataOf follows openshift-install: the location is under a key named after the platform.
-func metadataOf(scope platform.Scope, clusterID string) ([]byte, error) {
-	type location struct {
-		Account string `json:"account"`
-		Region  string `json:"region"`
-	}
-	raw, err := json.MarshalIndent(map[string]any{
-		"clusterName":  scope.Name,
-		"clusterID":    clusterID,
-		"infraID":      scope.InfraID,
-		"platform":     scope.Provider,
-		scope.Provider: location{scope.Account, scope.Region},
-	}, "", "  ")
-	return append(raw, '\n'), err
 }

@@ -35,6 +35,23 @@ type Options struct {
 // Load reads a config, fills in its defaults and checks it. It returns warnings even when it fails,
 // and its error is always an *Error.
 func Load(raw []byte, opts Options) (*Config, []Problem, error) {
+	l := load(raw, opts)
+	if len(l.problems) > 0 {
+		return nil, inLineOrder(l.warnings), &Error{Problems: inLineOrder(l.problems)}
+	}
+	return l.config, inLineOrder(l.warnings), nil
+}
+
+// Peek is Load for a caller that needs only some fields. The others may be invalid, in the file and in the result.
+func Peek(raw []byte, opts Options, fields ...string) (*Config, error) {
+	l := load(raw, opts)
+	if l.doc.root != nil && l.sound(fields...) {
+		return l.config, nil
+	}
+	return nil, &Error{Problems: inLineOrder(l.problems)}
+}
+
+func load(raw []byte, opts Options) *loader {
 	l := newLoader(opts)
 	if l.read(raw) {
 		rules := l.selectProvider()
@@ -56,10 +73,7 @@ func Load(raw []byte, opts Options) (*Config, []Problem, error) {
 			rules.complete(l)
 		}
 	}
-	if len(l.problems) > 0 {
-		return nil, inLineOrder(l.warnings), &Error{Problems: inLineOrder(l.problems)}
-	}
-	return l.config, inLineOrder(l.warnings), nil
+	return l
 }
 
 // PeekName returns metadata.name as Load would, or "" if it is absent or invalid.

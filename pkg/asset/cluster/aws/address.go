@@ -28,11 +28,7 @@ func (b builder) address() asset.Of[address] {
 func (r addressResource) Spec(*asset.Step) tagSpec { return r.tagSpec() }
 
 func (r addressResource) Find(ctx context.Context, selector platform.Selector) ([]address, error) {
-	return r.findAddresses(ctx, selector)
-}
-
-func (c *cloud) findAddresses(ctx context.Context, selector platform.Selector) ([]address, error) {
-	return c.describeAddresses(ctx, marked(selector)...)
+	return r.describeAddresses(ctx, marked(selector)...)
 }
 
 func (c *cloud) describeAddresses(ctx context.Context, filters ...types.Filter) (found []address, err error) {

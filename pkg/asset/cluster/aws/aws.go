@@ -21,18 +21,6 @@ import (
 // firstContact is short, so that a machine with no way to AWS is told soon.
 const firstContact = 20 * time.Second
 
-const (
-	typeVPC        = "aws_vpc"
-	typeSubnet     = "aws_subnet"
-	typeGateway    = "aws_internet_gateway"
-	typeRouteTable = "aws_route_table"
-	typeGroup      = "aws_security_group"
-	typeAddress    = "aws_eip"
-	typeInstance   = "aws_instance"
-	typeVolume     = "aws_ebs_volume"
-	typeRecords    = "aws_route53_record"
-)
-
 type cloud struct {
 	config  aws.Config
 	observe asset.Observer
@@ -74,21 +62,6 @@ func (c *cloud) Account(ctx context.Context) (string, error) {
 		return explain(err)
 	})
 	return account, err
-}
-
-func (c *cloud) Kinds() []platform.Kind {
-	return []platform.Kind{
-		// A record that outlived its address would point at whoever gets that address next.
-		{Type: typeRecords, Before: []string{typeAddress}, List: platform.Listing(c.findRecords), Delete: c.deleteRecords},
-		{Type: typeInstance, Before: []string{typeAddress, typeVolume, typeGateway, typeGroup, typeSubnet, typeRouteTable}, List: platform.Listing(c.listInstances), Delete: c.deleteInstance},
-		{Type: typeAddress, List: platform.Listing(c.findAddresses), Delete: c.deleteAddress},
-		{Type: typeVolume, List: c.listVolumes, Delete: c.deleteVolume},
-		{Type: typeGateway, Before: []string{typeVPC}, List: platform.Listing(c.findGateways), Delete: c.deleteGateway},
-		{Type: typeGroup, Before: []string{typeVPC}, List: platform.Listing(c.findGroups), Delete: c.deleteGroup},
-		{Type: typeSubnet, Before: []string{typeRouteTable, typeVPC}, List: platform.Listing(c.findSubnets), Delete: c.deleteSubnet},
-		{Type: typeRouteTable, Before: []string{typeVPC}, List: platform.Listing(c.findRouteTables), Delete: c.deleteRouteTable},
-		{Type: typeVPC, List: platform.Listing(c.findVPCs), Delete: c.deleteVPC},
-	}
 }
 
 // builder declares the assets of one cluster.

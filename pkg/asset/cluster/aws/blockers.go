@@ -31,7 +31,7 @@ func nameBlockers(ctx context.Context, o platform.Object, err error, listers ...
 		// A failed look only leaves a blocker unnamed.
 		objects, _ := list(ctx)
 		for _, blocker := range objects {
-			if blocker.Mark.InfraID != o.Mark.InfraID {
+			if blocker.Mark.InfraID == "" || blocker.Mark.InfraID != o.Mark.InfraID {
 				foreign = append(foreign, blocker.String())
 			}
 		}

@@ -50,7 +50,7 @@ func (c *cloud) findRecords(ctx context.Context, selector platform.Selector) (fo
 	if !selector.DNS {
 		return nil, nil
 	}
-	zones, err := c.zonesFor(ctx, selector.Cluster)
+	zones, err := c.zonesFor(ctx, selector.Domain())
 	for _, zone := range zones {
 		one, err := c.readRecords(ctx, zone.id, selector.Cluster)
 		if err != nil {
@@ -137,6 +137,9 @@ func (r recordsResource) awaitSync(ctx context.Context, s *asset.Step) error {
 
 // deleteRecords does not wait for the change to spread: once accepted, it cannot be lost.
 func (c *cloud) deleteRecords(ctx context.Context, o platform.Object) error {
+	if o.Mark.InfraID == "" {
+		return c.deleteLegacyRecord(ctx, o.ID)
+	}
 	zone, _, _ := strings.Cut(o.ID, "_")
 	now, err := c.readRecords(ctx, zone, o.Mark.Cluster)
 	if err != nil || now.Mark.InfraID != o.Mark.InfraID {

@@ -37,11 +37,7 @@ func (r gatewayResource) Spec(s *asset.Step) gatewaySpec {
 }
 
 func (r gatewayResource) Find(ctx context.Context, selector platform.Selector) ([]gateway, error) {
-	return r.findGateways(ctx, selector)
-}
-
-func (c *cloud) findGateways(ctx context.Context, selector platform.Selector) ([]gateway, error) {
-	return c.describeGateways(ctx, marked(selector)...)
+	return r.describeGateways(ctx, marked(selector)...)
 }
 
 func (c *cloud) describeGateways(ctx context.Context, filters ...types.Filter) (found []gateway, err error) {

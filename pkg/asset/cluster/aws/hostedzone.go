@@ -22,7 +22,7 @@ type hostedZone struct{ id, name string }
 func (b builder) hostedZone() asset.Of[hostedZone] {
 	return platform.NewLookup(b.site, "hosted-zone", nil, func(ctx context.Context, s *asset.Step) (hostedZone, error) {
 		cluster := asset.Get(s, b.site.Scope).Cluster
-		zones, err := b.zonesFor(ctx, cluster)
+		zones, err := b.zonesFor(ctx, cluster.Domain())
 		if err != nil {
 			return hostedZone{}, err
 		}
@@ -44,14 +44,14 @@ func (b builder) hostedZone() asset.Of[hostedZone] {
 	})
 }
 
-// zonesFor lists the public zones that could hold a cluster's records, nearest first.
-func (c *cloud) zonesFor(ctx context.Context, cluster platform.Cluster) ([]hostedZone, error) {
+// zonesFor lists the public zones that could hold a name's records, nearest first.
+func (c *cloud) zonesFor(ctx context.Context, name string) ([]hostedZone, error) {
 	c.zonesMu.Lock()
 	defer c.zonesMu.Unlock()
-	if zones, ok := c.zones[cluster.Domain()]; ok {
+	if zones, ok := c.zones[name]; ok {
 		return zones, nil
 	}
-	domains := platform.ParentDomains(cluster.Domain())
+	domains := platform.ParentDomains(name)
 	named := make([][]hostedZone, len(domains))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, domain := range domains {
@@ -65,8 +65,8 @@ func (c *cloud) zonesFor(ctx context.Context, cluster platform.Cluster) ([]hoste
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	c.zones[cluster.Domain()] = slices.Concat(named...)
-	return c.zones[cluster.Domain()], nil
+	c.zones[name] = slices.Concat(named...)
+	return c.zones[name], nil
 }
 
 // zonesNamed compares names itself: DNSName only says where Route 53's sorted list starts.

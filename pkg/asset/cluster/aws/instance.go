@@ -24,6 +24,7 @@ const (
 
 type instanceSpec struct {
 	Type       string `json:"instanceType"`
+	Zone       string `json:"zone"`
 	Image      string `json:"image"`
 	RootDevice string `json:"rootDevice"`
 	Subnet     string `json:"subnet"`
@@ -34,7 +35,7 @@ type instanceSpec struct {
 
 func (s instanceSpec) Fixed() map[string]string {
 	fixed := s.MachineSpec.Fixed()
-	fixed["platform.aws.instanceType"], fixed["node.image"] = s.Type, s.Image
+	fixed["platform.aws.instanceType"], fixed["platform.aws.zone"], fixed["node.image"] = s.Type, s.Zone, s.Image
 	return fixed
 }
 
@@ -50,7 +51,7 @@ type instance struct {
 type instanceParents struct {
 	place   asset.Of[placement]
 	image   asset.Of[image]
-	subnet  asset.Of[tagged]
+	subnet  asset.Of[subnet]
 	group   asset.Of[group]
 	address asset.Of[address]
 	// routes only have to exist: without a gateway the address cannot be associated.
@@ -70,29 +71,25 @@ func (b builder) instance(p instanceParents) asset.Of[instance] {
 }
 
 func (r instanceResource) Spec(s *asset.Step) instanceSpec {
-	image := asset.Get(s, r.parents.image)
+	place, image := asset.Get(s, r.parents.place), asset.Get(s, r.parents.image)
 	return instanceSpec{
-		Type: asset.Get(s, r.parents.place).instanceType, Image: image.id, RootDevice: image.rootDevice,
+		Type: place.instanceType, Zone: place.zone, Image: image.id, RootDevice: image.rootDevice,
 		Subnet: asset.Get(s, r.parents.subnet).ID, Group: asset.Get(s, r.parents.group).ID,
 		MachineSpec: r.site.MachineSpec(), tagSpec: r.tagSpec(),
 	}
 }
 
 func (r instanceResource) Find(ctx context.Context, selector platform.Selector) ([]instance, error) {
-	return r.describeInstances(ctx, &ec2.DescribeInstancesInput{
-		Filters: marked(selector, filter("instance-state-name", "pending", "running", "stopping", "stopped")),
-	})
+	return r.describeInstances(ctx, marked(selector, filter("instance-state-name", "pending", "running", "stopping", "stopped"))...)
 }
 
 // listInstances includes those that are shutting down, since they still hold the network.
-func (c *cloud) listInstances(ctx context.Context, selector platform.Selector) ([]instance, error) {
-	return c.describeInstances(ctx, &ec2.DescribeInstancesInput{
-		Filters: marked(selector, filter("instance-state-name", "pending", "running", "stopping", "stopped", "shutting-down")),
-	})
+func (c *cloud) listInstances(ctx context.Context, filters ...types.Filter) ([]instance, error) {
+	return c.describeInstances(ctx, append(filters, filter("instance-state-name", "pending", "running", "stopping", "stopped", "shutting-down"))...)
 }
 
-func (c *cloud) describeInstances(ctx context.Context, in *ec2.DescribeInstancesInput) (found []instance, err error) {
-	err = eachPage(ctx, ec2.NewDescribeInstancesPaginator(c.ec2, in), func(page *ec2.DescribeInstancesOutput) {
+func (c *cloud) describeInstances(ctx context.Context, filters ...types.Filter) (found []instance, err error) {
+	err = eachPage(ctx, ec2.NewDescribeInstancesPaginator(c.ec2, &ec2.DescribeInstancesInput{Filters: filters}), func(page *ec2.DescribeInstancesOutput) {
 		for _, reservation := range page.Reservations {
 			for _, i := range reservation.Instances {
 				found = append(found, newInstance(i))
@@ -148,8 +145,10 @@ func (r instanceResource) Create(ctx context.Context, s *asset.Step, in platform
 		},
 		TagSpecifications: spec.onCreate(in.Mark, types.ResourceTypeInstance, types.ResourceTypeVolume, types.ResourceTypeNetworkInterface),
 	})
-	if err != nil {
-		return instance{}, explain(err)
+	if err = explain(err); is(err, "InsufficientInstanceCapacity") && r.site.Config.Platform.AWS.Zone == "" {
+		return instance{}, &platform.NoCapacityError{Place: placement{instanceType: spec.Type, zone: spec.Zone}.String(), Err: err}
+	} else if err != nil {
+		return instance{}, err
 	}
 	if len(out.Instances) != 1 {
 		return instance{}, fmt.Errorf("ec2:RunInstances answered with %d instances", len(out.Instances))
@@ -201,7 +200,7 @@ func (c *cloud) start(ctx context.Context, id string) error {
 
 // rereadInstance returns no state for an instance that is not visible.
 func (c *cloud) rereadInstance(ctx context.Context, id string) (instance, error) {
-	found, err := c.describeInstances(ctx, &ec2.DescribeInstancesInput{Filters: []types.Filter{filter("instance-id", id)}})
+	found, err := c.describeInstances(ctx, filter("instance-id", id))
 	if len(found) == 0 {
 		return instance{}, err
 	}

@@ -28,6 +28,8 @@ type placement struct {
 	architecture string
 }
 
+func (p placement) String() string { return p.instanceType + " in " + p.zone }
+
 func (b builder) placement() asset.Of[placement] {
 	return platform.NewLookup(b.site, "zone", nil, func(ctx context.Context, s *asset.Step) (placement, error) {
 		cfg := b.site.Config.Platform.AWS
@@ -38,18 +40,22 @@ func (b builder) placement() asset.Of[placement] {
 		if !b.site.Config.Given("platform.aws.instanceType") {
 			candidates = append(candidates, fallbackType)
 		}
-		place, err := b.chooseZone(ctx, candidates, cfg.Zone)
+		full, err := platform.FullPlaces(s.State())
+		if err != nil {
+			return placement{}, err
+		}
+		place, err := b.chooseZone(ctx, candidates, cfg.Zone, full)
 		if err != nil {
 			return place, err
 		}
-		s.Report("%s in %s", place.instanceType, place.zone)
+		s.Report("%s", place)
 		place.architecture, err = b.checkType(ctx, place.instanceType)
 		return place, err
 	})
 }
 
-// chooseZone takes the first type that is offered, in the wanted zone or else the first that has it.
-func (c *cloud) chooseZone(ctx context.Context, candidates []string, wanted string) (placement, error) {
+// chooseZone takes the first type that is offered, in the wanted zone or else the first that has it and is not full.
+func (c *cloud) chooseZone(ctx context.Context, candidates []string, wanted string, full []string) (placement, error) {
 	// Local and Wavelength zones have longer names, and lack services that the node needs.
 	ordinary := regexp.MustCompile("^" + regexp.QuoteMeta(c.config.Region) + "[a-z]$")
 	offered := map[string][]string{}
@@ -69,9 +75,14 @@ func (c *cloud) chooseZone(ctx context.Context, candidates []string, wanted stri
 	for _, candidate := range candidates {
 		slices.Sort(offered[candidate])
 		for _, zone := range offered[candidate] {
-			if wanted == "" || zone == wanted {
-				return placement{instanceType: candidate, zone: zone}, nil
+			place := placement{instanceType: candidate, zone: zone}
+			if zone == wanted || wanted == "" && !slices.Contains(full, place.String()) {
+				return place, nil
 			}
+		}
+		if wanted == "" && len(offered[candidate]) > 0 {
+			return placement{}, fmt.Errorf("%w for %s (tried %s); try again later, or choose another platform.aws.instanceType",
+				platform.ErrAllFull, candidate, strings.Join(offered[candidate], ", "))
 		}
 	}
 	last := candidates[len(candidates)-1]

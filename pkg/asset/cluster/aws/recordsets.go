@@ -60,7 +60,7 @@ func (r records) owns(set types.ResourceRecordSet) bool {
 // conflict names what keeps the cluster from having its records.
 func (r records) conflict(cluster platform.Cluster) error {
 	if other := r.claim.Mark.Cluster; other.InfraID != "" && other.InfraID != cluster.InfraID {
-		return platform.NameTaken(other)
+		return &platform.NameTakenError{Other: other}
 	}
 	var foreign []string
 	if r.claimed != nil && r.claim.Mark.InfraID == "" {

@@ -33,11 +33,12 @@ type routeTable struct {
 
 type routeTableResource struct {
 	builder
-	vpc, subnet asset.Of[tagged]
-	gateway     asset.Of[gateway]
+	vpc     asset.Of[tagged]
+	subnet  asset.Of[subnet]
+	gateway asset.Of[gateway]
 }
 
-func (b builder) routeTable(vpc asset.Of[tagged], gateway asset.Of[gateway], subnet asset.Of[tagged]) asset.Of[routeTable] {
+func (b builder) routeTable(vpc asset.Of[tagged], gateway asset.Of[gateway], subnet asset.Of[subnet]) asset.Of[routeTable] {
 	def := platform.Definition{Name: "route-table", Type: typeRouteTable, Needs: []asset.Asset{vpc, gateway, subnet}, Idempotent: true}
 	return platform.NewAsset(b.site, def, routeTableResource{b, vpc, subnet, gateway})
 }
@@ -49,11 +50,7 @@ func (r routeTableResource) Spec(s *asset.Step) routeTableSpec {
 }
 
 func (r routeTableResource) Find(ctx context.Context, selector platform.Selector) ([]routeTable, error) {
-	return r.findRouteTables(ctx, selector)
-}
-
-func (c *cloud) findRouteTables(ctx context.Context, selector platform.Selector) ([]routeTable, error) {
-	return c.describeRouteTables(ctx, marked(selector)...)
+	return r.describeRouteTables(ctx, marked(selector)...)
 }
 
 // describeRouteTables leaves out main tables, which come and go with their VPC.

@@ -42,11 +42,7 @@ func (r groupResource) Spec(s *asset.Step) groupSpec {
 }
 
 func (r groupResource) Find(ctx context.Context, selector platform.Selector) ([]group, error) {
-	return r.findGroups(ctx, selector)
-}
-
-func (c *cloud) findGroups(ctx context.Context, selector platform.Selector) ([]group, error) {
-	return c.describeGroups(ctx, marked(selector)...)
+	return r.describeGroups(ctx, marked(selector)...)
 }
 
 // describeGroups leaves out default groups, which come and go with their VPC.

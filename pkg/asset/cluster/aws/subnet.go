@@ -21,8 +21,11 @@ type subnetSpec struct {
 	cidrField string
 }
 
-func (s subnetSpec) Fixed() map[string]string {
-	return map[string]string{s.cidrField: s.CIDR, "platform.aws.zone": s.Zone}
+func (s subnetSpec) Fixed() map[string]string { return map[string]string{s.cidrField: s.CIDR} }
+
+type subnet struct {
+	tagged
+	zone string
 }
 
 type subnetResource struct {
@@ -33,7 +36,7 @@ type subnetResource struct {
 	place     asset.Of[placement]
 }
 
-func (b builder) subnet(name, cidrField string, cidr netip.Prefix, vpc asset.Of[tagged], place asset.Of[placement]) asset.Of[tagged] {
+func (b builder) subnet(name, cidrField string, cidr netip.Prefix, vpc asset.Of[tagged], place asset.Of[placement]) asset.Of[subnet] {
 	def := platform.Definition{Name: name, Type: typeSubnet, Needs: []asset.Asset{vpc, place}}
 	return platform.NewAsset(b.site, def, subnetResource{b, cidrField, cidr, vpc, place})
 }
@@ -45,25 +48,21 @@ func (r subnetResource) Spec(s *asset.Step) subnetSpec {
 	}
 }
 
-func (r subnetResource) Find(ctx context.Context, selector platform.Selector) ([]tagged, error) {
-	return r.findSubnets(ctx, selector)
+func (r subnetResource) Find(ctx context.Context, selector platform.Selector) ([]subnet, error) {
+	return r.describeSubnets(ctx, marked(selector)...)
 }
 
-func (c *cloud) findSubnets(ctx context.Context, selector platform.Selector) ([]tagged, error) {
-	return c.describeSubnets(ctx, marked(selector)...)
-}
-
-func (c *cloud) describeSubnets(ctx context.Context, filters ...types.Filter) (found []tagged, err error) {
+func (c *cloud) describeSubnets(ctx context.Context, filters ...types.Filter) (found []subnet, err error) {
 	pages := ec2.NewDescribeSubnetsPaginator(c.ec2, &ec2.DescribeSubnetsInput{Filters: filters})
 	err = eachPage(ctx, pages, func(page *ec2.DescribeSubnetsOutput) {
 		for _, s := range page.Subnets {
-			found = append(found, newTagged(typeSubnet, s.SubnetId, s.Tags))
+			found = append(found, subnet{newTagged(typeSubnet, s.SubnetId, s.Tags), aws.ToString(s.AvailabilityZone)})
 		}
 	})
 	return found, err
 }
 
-func (r subnetResource) Create(ctx context.Context, _ *asset.Step, in platform.Intent[subnetSpec]) (tagged, error) {
+func (r subnetResource) Create(ctx context.Context, _ *asset.Step, in platform.Intent[subnetSpec]) (subnet, error) {
 	out, err := r.ec2.CreateSubnet(ctx, &ec2.CreateSubnetInput{
 		VpcId:             aws.String(in.Spec.VPC),
 		CidrBlock:         aws.String(in.Spec.CIDR),
@@ -71,13 +70,18 @@ func (r subnetResource) Create(ctx context.Context, _ *asset.Step, in platform.I
 		TagSpecifications: in.Spec.onCreate(in.Mark, types.ResourceTypeSubnet),
 	})
 	if err != nil {
-		return tagged{}, explain(err)
+		return subnet{}, explain(err)
 	}
-	return in.Spec.created(typeSubnet, out.Subnet.SubnetId, in.Mark), nil
+	return subnet{in.Spec.created(typeSubnet, out.Subnet.SubnetId, in.Mark), in.Spec.Zone}, nil
 }
 
-func (r subnetResource) Converge(_ *asset.Step, want, was subnetSpec, have tagged) []platform.Fix {
-	return r.retag(want.tagSpec, was.tagSpec, have)
+func (r subnetResource) Converge(_ *asset.Step, want, was subnetSpec, have subnet) []platform.Fix {
+	return r.retag(want.tagSpec, was.tagSpec, have.tagged)
+}
+
+// Outdated lets the subnets follow the choice of zone until the VM fixes it.
+func (subnetResource) Outdated(s *asset.Step, want subnetSpec, have subnet) bool {
+	return have.zone != want.Zone && !platform.MayHaveBooted(s.State())
 }
 
 func (c *cloud) deleteSubnet(ctx context.Context, o platform.Object) error {

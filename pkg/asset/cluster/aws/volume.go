@@ -9,10 +9,10 @@ import (
 	"cluster-install.io/microshift-installer/internal/platform"
 )
 
-// listVolumes finds the instance's disks. They have no asset, since they are made with it and deleted by
+// describeVolumes finds the instance's disks. They have no asset, since they are made with it and deleted by
 // its end, unless someone has detached one or changed that setting.
-func (c *cloud) listVolumes(ctx context.Context, selector platform.Selector) (found []platform.Object, err error) {
-	pages := ec2.NewDescribeVolumesPaginator(c.ec2, &ec2.DescribeVolumesInput{Filters: marked(selector)})
+func (c *cloud) describeVolumes(ctx context.Context, filters ...types.Filter) (found []platform.Object, err error) {
+	pages := ec2.NewDescribeVolumesPaginator(c.ec2, &ec2.DescribeVolumesInput{Filters: filters})
 	err = eachPage(ctx, pages, func(page *ec2.DescribeVolumesOutput) {
 		for _, v := range page.Volumes {
 			if v.State != types.VolumeStateDeleted && v.State != types.VolumeStateDeleting {

@@ -29,11 +29,11 @@ func (r vpcResource) Spec(*asset.Step) vpcSpec {
 }
 
 func (r vpcResource) Find(ctx context.Context, selector platform.Selector) ([]tagged, error) {
-	return r.findVPCs(ctx, selector)
+	return r.describeVPCs(ctx, marked(selector)...)
 }
 
-func (c *cloud) findVPCs(ctx context.Context, selector platform.Selector) (found []tagged, err error) {
-	pages := ec2.NewDescribeVpcsPaginator(c.ec2, &ec2.DescribeVpcsInput{Filters: marked(selector)})
+func (c *cloud) describeVPCs(ctx context.Context, filters ...types.Filter) (found []tagged, err error) {
+	pages := ec2.NewDescribeVpcsPaginator(c.ec2, &ec2.DescribeVpcsInput{Filters: filters})
 	err = eachPage(ctx, pages, func(page *ec2.DescribeVpcsOutput) {
 		for _, v := range page.Vpcs {
 			found = append(found, newTagged(typeVPC, v.VpcId, v.Tags))
