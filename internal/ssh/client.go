@@ -62,7 +62,8 @@ func (e *ExitError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("exit status %d on the node: %s", e.Status, e.Stderr), ": ")
 }
 
-// Run runs a command. Any error but an *ExitError leaves open whether it ran, and is one that can heal.
+// Run runs a command. Any error but an *ExitError leaves open whether it ran, and can heal unless
+// ctx has ended or the proxy refuses its login.
 func (c *Client) Run(ctx context.Context, command string, stdin io.Reader, stdout io.Writer) error {
 	conn, err := c.connect(ctx)
 	if err != nil {
@@ -126,6 +127,9 @@ func (c *Client) drop(conn *gossh.Client) {
 func (c *Client) connect(ctx context.Context) (*gossh.Client, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
 	if c.conn != nil {
 		return c.conn, nil
 	}
@@ -140,6 +144,8 @@ func (c *Client) connect(ctx context.Context) (*gossh.Client, error) {
 		return nil, context.Cause(ctx)
 	case attempt.Err() != nil:
 		return nil, wait.Pending("no answer from %s within %s", c.target.Address, connectTimeout)
+	case errors.Is(err, errProxyLogin):
+		return nil, err
 	}
 	return nil, wait.Pending("connecting to %s: %w", c.target.Address, err)
 }
@@ -153,9 +159,17 @@ func (t Target) handshake(ctx context.Context) (*gossh.Client, error) {
 
 	config := &gossh.ClientConfig{User: t.User, Auth: []gossh.AuthMethod{gossh.PublicKeys(t.Key)}, HostKeyCallback: t.checkHostKey}
 	for _, key := range t.HostKeys {
+		if key.Type() == gossh.KeyAlgoRSA {
+			// As an algorithm, the key's type would mean SHA-1, which RHEL 9 does not sign with.
+			config.HostKeyAlgorithms = append(config.HostKeyAlgorithms, gossh.KeyAlgoRSASHA512, gossh.KeyAlgoRSASHA256)
+			continue
+		}
 		config.HostKeyAlgorithms = append(config.HostKeyAlgorithms, key.Type())
 	}
 	conn, channels, requests, err := gossh.NewClientConn(tcp, t.Address, config)
+	if mismatch, ok := errors.AsType[*gossh.AlgorithmNegotiationError](err); ok && mismatch.What == "host key" {
+		return nil, fmt.Errorf("%w (it has no key of the same type)", ErrHostKey)
+	}
 	if err != nil {
 		// The library has no error type for a refused login.
 		if strings.Contains(err.Error(), "unable to authenticate") {

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/net/proxy"
 )
 
+var errProxyLogin = errors.New("the login was refused; correct the user and password in ALL_PROXY")
+
 // Route is the way to a node, shared by SSH and the probe of the API.
 type Route struct {
 	direct Dialer
@@ -37,9 +39,10 @@ func NewRoute(direct Dialer, allProxy, noProxy string) (Route, error) {
 	if err == nil && u.Scheme == "socks5h" {
 		u.Scheme = "socks5" // The same to Go, and the only spelling that kubectl takes.
 	}
-	if err != nil || u.Hostname() == "" || (u.Scheme != "socks5" && u.Scheme != "http") {
+	// An unescaped /, ? or # in a password ends the host early, and leaves the rest behind it.
+	if err != nil || u.Hostname() == "" || (u.Scheme != "socks5" && u.Scheme != "http") || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
 		// The value is not quoted, because it may hold a password.
-		return Route{}, errors.New("ALL_PROXY must be socks5://HOST:PORT or http://HOST:PORT; correct it or unset it")
+		return Route{}, errors.New("ALL_PROXY must be socks5://HOST:PORT or http://HOST:PORT, with any password percent-encoded; correct it or unset it")
 	}
 	if u.Port() == "" {
 		u.Host = net.JoinHostPort(u.Hostname(), "1080")
@@ -57,6 +60,12 @@ func (r Route) Proxy(host string) *url.URL {
 	viaProxy := errors.New("through the proxy")
 	rules := proxy.NewPerHost(answer{viaProxy}, answer{})
 	rules.AddFromString(r.exempt)
+	for entry := range strings.SplitSeq(r.exempt, ",") {
+		// To curl and kubectl a domain covers the names under it. PerHost would need *.domain.
+		if entry = strings.TrimSpace(entry); entry != "" {
+			rules.AddZone(entry)
+		}
+	}
 	if _, err := rules.Dial("tcp", net.JoinHostPort(host, "0")); errors.Is(err, viaProxy) {
 		return r.proxy
 	}
@@ -83,7 +92,12 @@ func (r Route) DialContext(ctx context.Context, network, address string) (net.Co
 	if err != nil {
 		return nil, err
 	}
-	return socks.(proxy.ContextDialer).DialContext(ctx, network, address)
+	conn, err := socks.(proxy.ContextDialer).DialContext(ctx, network, address)
+	// The library has no error type for a refused login, or for a missing one.
+	if op, ok := errors.AsType[*net.OpError](err); ok && strings.Contains(op.Err.Error(), "authentication ") {
+		return nil, fmt.Errorf("proxy %s: %w", r.proxy.Host, errProxyLogin)
+	}
+	return conn, err
 }
 
 // forward adds the method that package proxy asks for, though it only calls DialContext.
@@ -111,7 +125,11 @@ func (r Route) tunnel(ctx context.Context, address string) (net.Conn, error) {
 	if err = request.Write(conn); err == nil {
 		response, err = http.ReadResponse(reader, request) //nolint:bodyclose // The body is the tunnel.
 	}
-	if err == nil && response.StatusCode != http.StatusOK {
+	switch {
+	case err != nil:
+	case response.StatusCode == http.StatusProxyAuthRequired:
+		err = errProxyLogin
+	case response.StatusCode != http.StatusOK:
 		err = errors.New(response.Status)
 	}
 	if err != nil {
