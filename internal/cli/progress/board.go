@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
@@ -108,12 +109,17 @@ func (b *board) draw(above string) {
 	frames := []rune(spinner)
 	mark := b.paint(cyan, string(frames[time.Now().UnixMilli()/frame.Milliseconds()%int64(len(frames))]))
 	for _, r := range b.running[:b.drawn] {
-		doing, _, _ := strings.Cut(r.doing, "\n")
-		screen.WriteString(ansi.Truncate(mark+" "+row(r.name, time.Since(r.began), doing), width-1, "…") + "\n")
+		screen.WriteString(ansi.Truncate(mark+" "+row(r.name, time.Since(r.began), oneLine(r.doing)), width-1, "…") + "\n")
 	}
 	if screen.Len() > 0 {
 		_, _ = b.out.WriteString(screen.String())
 	}
+}
+
+// oneLine drops whatever would move the cursor, since a message may quote the node or the cloud.
+func oneLine(text string) string {
+	first, _, _ := strings.Cut(ansi.Strip(text), "\n")
+	return strings.Join(strings.FieldsFunc(first, unicode.IsControl), " ")
 }
 
 func (b *board) paint(c colour, text string) string {
