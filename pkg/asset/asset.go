@@ -64,7 +64,7 @@ func (b *Base[T]) Dependencies() []Asset { return b.needs }
 // Set publishes the output. Call it from Plan or Generate.
 func (b *Base[T]) Set(value T) { b.value = value }
 
-func (b *Base[T]) output() T { return b.value }
+func (b *Base[T]) output() T { return b.value } //nolint:unused // Get and Output call it through Of.
 
 // Get returns a parent's output. During Plan it first waits for that parent's plan.
 //

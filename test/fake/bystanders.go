@@ -8,9 +8,9 @@ import (
 	"cluster-install.io/microshift-installer/internal/platform"
 )
 
-// AddBystanders fills the account with items that resemble the cluster's and are not, and fails
+// addBystanders fills the account with items that resemble the cluster's and are not, and fails
 // the test if any call has named one by its end.
-func (in *Install) AddBystanders(t testing.TB) {
+func (in *Install) addBystanders(t testing.TB) {
 	// They sort before any real ID, so a search that let them in would choose them.
 	const prefix = "0-bystander-"
 	ours := in.Cluster

@@ -27,6 +27,8 @@ type Spec struct {
 	Uses []string
 	// Size cannot change, and Label can.
 	Size, Label string
+	// Zone changes only by making the item anew.
+	Zone string
 }
 
 // Fixed implements platform.Fixer.

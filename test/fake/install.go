@@ -14,10 +14,10 @@ type Install struct {
 	Cloud   *Cloud
 	Store   *Store
 	Cluster platform.Cluster
-	// Size is the machine's, and Label is on every item.
-	Size, Label string
-	Recreate    bool
-	Observer    asset.Observer
+	// Size is the machine's, Zone is the subnet's, and Label is on every item.
+	Size, Zone, Label string
+	Recreate          bool
+	Observer          asset.Observer
 }
 
 // NewInstall returns the cluster demo.example.com, not yet created, in an empty account.
@@ -72,17 +72,17 @@ func (in *Install) open(ctx context.Context) (*asset.Graph, *asset.Ledger, error
 	where.Set(platform.Scope{Cluster: in.Cluster, Provider: "fake"})
 	site := &platform.Site{Scope: where, Kinds: in.Cloud.Kinds(), Window: platform.DefaultWindow, Recreate: in.Recreate}
 
-	declare := func(def platform.Definition, size string, uses ...asset.Of[Item]) asset.Of[Item] {
-		def.Type = def.Name
+	declare := func(def platform.Definition, spec Spec, uses ...asset.Of[Item]) asset.Of[Item] {
+		def.Type, spec.Label = def.Name, in.Label
 		for _, parent := range uses {
 			def.Needs = append(def.Needs, parent)
 		}
-		return platform.NewAsset(site, def, resource{cloud: in.Cloud, typ: def.Type, spec: Spec{Size: size, Label: in.Label}, uses: uses})
+		return platform.NewAsset(site, def, resource{cloud: in.Cloud, typ: def.Type, spec: spec, uses: uses})
 	}
-	network := declare(platform.Definition{Name: Network}, "")
-	address := declare(platform.Definition{Name: Address}, "")
-	subnet := declare(platform.Definition{Name: Subnet}, "", network)
-	machine := declare(platform.Definition{Name: Machine, Idempotent: true, Loss: "its data"}, in.Size, subnet, address)
+	network := declare(platform.Definition{Name: Network}, Spec{})
+	address := declare(platform.Definition{Name: Address}, Spec{})
+	subnet := declare(platform.Definition{Name: Subnet}, Spec{Zone: in.Zone}, network)
+	machine := declare(platform.Definition{Name: Machine, Idempotent: true, Loss: "its data"}, Spec{Size: in.Size}, subnet, address)
 
 	graph, err := asset.NewGraph(platform.Settle(site, platform.Infrastructure{
 		Machine: []asset.Asset{machine},

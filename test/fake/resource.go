@@ -36,6 +36,8 @@ func (r resource) Create(ctx context.Context, _ *asset.Step, intent platform.Int
 	return item, err
 }
 
+func (r resource) Outdated(_ *asset.Step, want Spec, have Item) bool { return have.Zone != want.Zone }
+
 func (r resource) Converge(_ *asset.Step, want, _ Spec, have Item) []platform.Fix {
 	if have.Label == want.Label {
 		return nil
