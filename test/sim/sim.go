@@ -34,6 +34,7 @@ type Sim struct {
 	server                     *http.Server
 	apiListener, proxyListener net.Listener
 	serving                    sync.WaitGroup
+	clients                    clients
 
 	mu    sync.Mutex
 	nodes map[string]*Node
@@ -60,7 +61,7 @@ func Start(options Options) (*Sim, error) {
 		Accounts: map[string]string{AccessKey: Account, OtherAccessKey: OtherAccount},
 		Journal:  s.journal,
 	}
-	s.server = &http.Server{Handler: s.aws}
+	s.server = &http.Server{Handler: s.aws, ConnState: s.clients.track}
 	socks := &proxy.Proxy{Networks: []cloud.Network{s.aws}, Source: s.clientAddress}
 	s.serving.Go(func() { _ = s.server.Serve(s.apiListener) }) // ends only with Close
 	s.serving.Go(func() { socks.Serve(ctx, s.proxyListener) })

@@ -100,6 +100,7 @@ func (n *Node) commitHostKey() outcome {
 }
 
 func (n *Node) unregister() outcome {
+	n.forgetCredentials()
 	n.registered = false
 	delete(n.done, "register")
 	return outcome{}

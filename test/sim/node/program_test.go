@@ -104,3 +104,14 @@ func TestProgramOutlivesAReboot(t *testing.T) {
 	m.ec2("name", "TerminateInstances&InstanceId.1="+m.instance)
 	equal(m, "subscriptions of a terminated machine", m.sim.Subscriptions(), 1)
 }
+
+func TestUnregisterKeepsANodeFromRegisteringLater(t *testing.T) {
+	m := boot(t, sim.Options{}, "9.6")
+	hold := m.sim.Hold("register")
+	m.run("deliver", m.archive("a", good())...)
+	<-hold.Reached()
+	m.run("unregister")
+	hold.Release()
+	equal(m, "result", m.result("a"), "attempt=a stage=register state=failed")
+	equal(m, "subscriptions", m.sim.Subscriptions(), 0)
+}
