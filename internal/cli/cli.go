@@ -47,8 +47,6 @@ func Main(args []string, in, out, errOut *os.File) int {
 
 	root := a.rootCommand()
 	root.SetArgs(args)
-	root.SetOut(out)
-	root.SetErr(errOut)
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -83,6 +81,12 @@ func (a *app) rootCommand() *cobra.Command {
 	root := group(program, "Create and destroy MicroShift clusters",
 		a.createCommand(), a.destroyCommand(), a.graphCommand(), a.versionCommand())
 	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetOut(a.out)
+	root.SetErr(a.errOut)
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		demandCommand(completion)
+	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.dir, "dir", "", "the cluster's directory (default ~/"+homeFolder+"/<name>)")
 	flags.StringVar(&a.logLevel, "log-level", "info", "what to show: debug, info, warn or error; the log file has everything")
@@ -92,9 +96,17 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-// group is a command that only holds others. cobra alone would answer a mistyped one with help and exit 0.
+// group is a command that only holds others.
 func group(use, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2}
+	command := &cobra.Command{Use: use, Short: short}
+	command.AddCommand(commands...)
+	demandCommand(command)
+	return command
+}
+
+// demandCommand makes a missing or mistyped subcommand an error. cobra alone would print help and exit 0.
+func demandCommand(command *cobra.Command) {
+	command.Args, command.SuggestionsMinimumDistance = cobra.ArbitraryArgs, 2
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		var names []string
 		for _, sub := range command.Commands() {
@@ -110,8 +122,6 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 		}
 		return fmt.Errorf("%s has no command %q; try %s", command.CommandPath(), args[0], strings.Join(names, ", "))
 	}
-	command.AddCommand(commands...)
-	return command
 }
 
 // action is a command that does something, within --timeout.

@@ -69,7 +69,7 @@ func (s MachineSpec) Fixed() map[string]string {
 // Launched reports whether the VM exists and will be kept, so that nothing need be looked up for it.
 func (site *Site) Launched(state asset.State) bool {
 	_, recorded := state.Resource(MachineName)
-	return recorded && !site.Recreate
+	return recorded && !site.Recreate && len(state.IntentsOf(MachineName)) == 0
 }
 
 // MayHaveBooted reports whether the VM has been asked for, which freezes its userdata and keys.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/release"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
@@ -76,10 +77,10 @@ func newProvisioningValues(cfg *installconfig.Config, address string) (provision
 		return values, nil
 	}
 	if ip, err := netip.ParseAddr(address); (err != nil || ip.Zone() != "") && !dnsName.MatchString(strings.ToLower(address)) {
-		return values, fmt.Errorf("address %q is neither a host name nor an IP address; give it without scheme or port", address)
+		return values, fail.As(fail.Usage, fmt.Errorf("address %q is neither a host name nor an IP address; give it without scheme or port", address))
 	}
 	if reserved.MatchString(strings.ToLower(address)) {
-		return values, fmt.Errorf("MicroShift refuses %q in its certificate; give the address by which other machines reach the node", address)
+		return values, fail.As(fail.Usage, fmt.Errorf("MicroShift refuses %q in its certificate; give the address by which other machines reach the node", address))
 	}
 	values.Names = append(values.Names, address)
 	return values, nil

@@ -23,12 +23,11 @@ const (
 )
 
 type instanceSpec struct {
-	Type       string `json:"instanceType"`
-	Zone       string `json:"zone"`
-	Image      string `json:"image"`
-	RootDevice string `json:"rootDevice"`
-	Subnet     string `json:"subnet"`
-	Group      string `json:"securityGroup"`
+	Type   string `json:"instanceType"`
+	Zone   string `json:"zone"`
+	Image  string `json:"image"`
+	Subnet string `json:"subnet"`
+	Group  string `json:"securityGroup"`
 	platform.MachineSpec
 	tagSpec
 }
@@ -71,9 +70,9 @@ func (b builder) instance(p instanceParents) asset.Of[instance] {
 }
 
 func (r instanceResource) Spec(s *asset.Step) instanceSpec {
-	place, image := asset.Get(s, r.parents.place), asset.Get(s, r.parents.image)
+	place := asset.Get(s, r.parents.place)
 	return instanceSpec{
-		Type: place.instanceType, Zone: place.zone, Image: image.id, RootDevice: image.rootDevice,
+		Type: place.instanceType, Zone: place.zone, Image: asset.Get(s, r.parents.image).id,
 		Subnet: asset.Get(s, r.parents.subnet).ID, Group: asset.Get(s, r.parents.group).ID,
 		MachineSpec: r.site.MachineSpec(), tagSpec: r.tagSpec(),
 	}
@@ -122,7 +121,7 @@ func newInstance(i types.Instance) instance {
 
 func (r instanceResource) Create(ctx context.Context, s *asset.Step, in platform.Intent[instanceSpec]) (instance, error) {
 	spec := in.Spec
-	disks := []types.BlockDeviceMapping{disk(spec.RootDevice, spec.RootDiskGB)}
+	disks := []types.BlockDeviceMapping{disk(asset.Get(s, r.parents.image).rootDevice, spec.RootDiskGB)}
 	if spec.DataDiskGB > 0 {
 		disks = append(disks, disk(dataDevice, spec.DataDiskGB))
 	}
