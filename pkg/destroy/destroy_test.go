@@ -52,6 +52,10 @@ func TestDeletesInOrderAndInParallel(t *testing.T) {
 			if call.Verb == fake.Delete && call.Type == fake.Address {
 				<-networkGone
 			}
+			if call.Verb == fake.Delete && call.Type == fake.Machine {
+				// Whatever failed to wait for the machine would now overtake it.
+				time.Sleep(time.Second)
+			}
 			err := apply()
 			if err != nil {
 				t.Errorf("%v came out of order: %v", call, err)
