@@ -133,7 +133,8 @@ func (c *Client) connect(ctx context.Context) (*gossh.Client, error) {
 	if c.conn != nil {
 		return c.conn, nil
 	}
-	attempt, cancel := context.WithTimeout(ctx, connectTimeout)
+	deadline := time.Now().Add(connectTimeout)
+	attempt, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	conn, err := c.target.handshake(attempt)
 	switch {
@@ -142,7 +143,8 @@ func (c *Client) connect(ctx context.Context) (*gossh.Client, error) {
 		return conn, nil
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
-	case attempt.Err() != nil:
+	case !time.Now().Before(deadline):
+		// By the clock, because a dialer can notice the deadline before the context does.
 		return nil, wait.Pending("no answer from %s within %s", c.target.Address, connectTimeout)
 	case errors.Is(err, errProxyLogin):
 		return nil, err
