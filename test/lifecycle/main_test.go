@@ -1,0 +1,59 @@
+package lifecycle
+
+import (
+	"flag"
+	"sync"
+	"testing"
+
+	"cluster-install.io/microshift-installer/test/harness"
+)
+
+var soak = flag.Bool("soak", false, "run every kill point and every fault schedule, not a sample")
+
+// atOnce is how many cases run together. They mostly wait, so the number of cores is no guide.
+const atOnce = 24
+
+func TestMain(m *testing.M) {
+	becomeInstallerIfAsked()
+	harness.Main(m)
+}
+
+func eachPlatform(t *testing.T, test func(*testing.T, platform)) {
+	for _, p := range platforms() {
+		t.Run(p.name, func(t *testing.T) { test(t, p) })
+	}
+}
+
+// together runs a subtest for each case, atOnce at a time.
+func together[Case any](t *testing.T, cases []Case, name func(Case) string, test func(*testing.T, Case)) {
+	var wg sync.WaitGroup
+	slots := make(chan struct{}, atOnce)
+	for _, c := range cases {
+		slots <- struct{}{}
+		wg.Go(func() {
+			defer func() { <-slots }()
+			t.Run(name(c), func(t *testing.T) {
+				t.Cleanup(func() {
+					if t.Failed() {
+						t.Logf("to run only this: go test ./test/lifecycle -soak -run '%s$'", t.Name())
+					}
+				})
+				test(t, c)
+			})
+		})
+	}
+	wg.Wait()
+}
+
+// sample keeps every third case, starting at first, unless this is a soak. Three is odd, so that
+// the sample has both sides of a list that alternates between before and after.
+func sample[Case any](cases []Case, first int) []Case {
+	if *soak {
+		return cases
+	}
+	var kept []Case
+	for i := first; i < len(cases); i += 3 {
+		kept = append(kept, cases[i])
+	}
+	return kept
+}

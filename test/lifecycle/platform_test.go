@@ -1,0 +1,59 @@
+package lifecycle
+
+import (
+	"context"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"cluster-install.io/microshift-installer/test/harness"
+	"cluster-install.io/microshift-installer/test/sim"
+)
+
+// platforms is the table that drives the suite. No other file but a row's own knows a platform.
+func platforms() []platform {
+	return []platform{awsPlatform()}
+}
+
+type platform struct {
+	name string
+	// domains are two base domains that a cluster can have.
+	domains [2]string
+	// stages are the node's, in order.
+	stages []string
+	// start returns an empty account that lasts as long as the test, and is quick and consistent.
+	start func(*testing.T) cloud
+}
+
+// cloud is one account of a platform, as seen from behind the installer's back.
+type cloud interface {
+	// NewCluster makes a directory whose config works here.
+	NewCluster(name, domain string) *harness.Cluster
+	// Inventory lists all that exists, marked or not. It never lags.
+	Inventory() []resource
+	Nodes() []*sim.Node
+	Subscriptions() int
+
+	Calls() []sim.Call
+	SetHook(sim.Hook)
+	Hold(stage string) *sim.Hold
+	// Drain waits for the calls that a dead installer had already sent.
+	Drain(context.Context) error
+
+	// Worsen picks ways in which the platform is slow or awkward, among them reads that lag
+	// by so much, and describes them.
+	Worsen(random *rand.Rand, lag time.Duration) string
+	// Expired is the answer to a call made with expired credentials, and ExpiredAdvice what the user is then told.
+	Expired(sim.Call) sim.Fault
+	ExpiredAdvice() string
+}
+
+// resource is one thing in an account.
+type resource struct {
+	// role says what it is in words that are the same for every cluster of that name and domain.
+	role string
+	id   string
+}
+
+// nodeService is the service of the calls that go to a node, on every platform.
+const nodeService = "node"
