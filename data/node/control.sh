@@ -58,6 +58,21 @@ hostkey_commit() {
 	systemctl reload sshd
 }
 
+# The list is a user's name, then "- BLOB" for each key to take out and "+ LINE" for each to put in.
+login_keys() {
+	local user file
+	read -r user <"$1"
+	file=$root$(getent passwd "$user" | cut -d: -f6)/.ssh/authorized_keys
+	# The copy keeps the owner and the SELinux label, without which sshd would ignore the file.
+	cp -a "$file" "$file.new"
+	{
+		grep -vFf <(sed -n 's/^- //p' "$1") "$file" || (($? == 1))
+		sed -n 's/^+ //p' "$1"
+	} >"$file.new"
+	sync "$file.new"
+	mv "$file.new" "$file"
+}
+
 deliver() {
 	local name names
 	# In memory, so that an upload cut short leaves no secret on the disk.
@@ -74,6 +89,9 @@ deliver() {
 	[[ ${names[*]: -1} == etc/microshift-installer/attempt ]] || die "the archive does not end with the attempt"
 
 	lock
+	if [[ -f $work/files/etc/microshift-installer/login-keys ]]; then
+		login_keys "$work/files/etc/microshift-installer/login-keys"
+	fi
 	mkdir -p "$etc"
 	install -dm 700 "$etc/secrets"
 	for name in "${names[@]}"; do

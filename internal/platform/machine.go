@@ -1,11 +1,7 @@
 package platform
 
 import (
-	"slices"
 	"strconv"
-	"strings"
-
-	"golang.org/x/crypto/ssh"
 
 	"cluster-install.io/microshift-installer/internal/node"
 	"cluster-install.io/microshift-installer/pkg/asset"
@@ -27,7 +23,7 @@ type Machine struct {
 // Boot is what a VM starts with.
 type Boot struct {
 	Userdata []byte
-	// Files are today's version of those that Userdata writes, less any that the user has edited there.
+	// Files bring a node that booted with Userdata up to date. They leave out any that the user has edited there.
 	Files []node.File
 }
 
@@ -37,21 +33,12 @@ type MachineSpec struct {
 	User       string `json:"user"`
 	RootDiskGB int    `json:"rootDiskGB"`
 	DataDiskGB int    `json:"dataDiskGB"`
-	// LoginKeys are the fingerprints of the user's keys.
-	LoginKeys []string `json:"loginKeys"`
 }
 
 // MachineSpec reads it from the config.
 func (site *Site) MachineSpec() MachineSpec {
 	cfg := site.Config
-	spec := MachineSpec{Version: cfg.OCPVersion, User: cfg.Node.User, RootDiskGB: cfg.Node.RootDiskGB, DataDiskGB: cfg.Node.DataDiskGB}
-	for _, line := range cfg.SSHKeys {
-		if key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(line)); err == nil {
-			spec.LoginKeys = append(spec.LoginKeys, ssh.FingerprintSHA256(key))
-		}
-	}
-	slices.Sort(spec.LoginKeys)
-	return spec
+	return MachineSpec{Version: cfg.OCPVersion, User: cfg.Node.User, RootDiskGB: cfg.Node.RootDiskGB, DataDiskGB: cfg.Node.DataDiskGB}
 }
 
 // Fixed implements Fixer.
@@ -61,8 +48,6 @@ func (s MachineSpec) Fixed() map[string]string {
 		"node.user":       s.User,
 		"node.rootDiskGB": strconv.Itoa(s.RootDiskGB),
 		"node.dataDiskGB": strconv.Itoa(s.DataDiskGB),
-		// Not the field's own path, because fingerprints cannot stand in for a default.
-		"sshKey (by fingerprint)": strings.Join(s.LoginKeys, " "),
 	}
 }
 

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,6 +35,22 @@ func TestSafeChangesAreAppliedInPlace(t *testing.T) {
 	w.Edit(config, "password: "+sim.RHSMPassword, "activationKey: "+sim.RHSMActivationKey)
 	w.wantWrites(again, "deliver")
 	w.wantWrites(again)
+}
+
+func TestChangedLoginKeysGoToTheNode(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	keyOf := func(text string) string { return regexp.MustCompile(`ssh-ed25519 (\S+)`).FindStringSubmatch(text)[1] }
+	first, second := keyOf(w.Read(config)), keyOf(w.NewCluster("other").Read(config))
+	list := func() string { return string(w.vm().Node.State().Files["/etc/microshift-installer/login-keys"]) }
+	w.Create("cluster").OK()
+	equal(t, "the list before any change", list(), "")
+
+	for _, change := range [][2]string{{first, second}, {second, first}} {
+		w.Edit(config, change[0], change[1])
+		w.wantWrites(func() { w.Create("cluster").OK() }, "deliver")
+		equal(t, "the list", list(), fmt.Sprintf("cloud-user\n- %s\n- %s\n+ ssh-ed25519 %s\n", first, second, change[1]))
+	}
+	w.wantWrites(func() { w.Create("cluster").OK() })
 }
 
 func TestDNSCanBeAddedButNotDropped(t *testing.T) {

@@ -19,7 +19,7 @@ const (
 	address = "192.0.2.7"
 	// The scripts' PATH holds these and nothing else, so they cannot reach this machine's own dnf or systemctl.
 	realTools = "bash cat cmp cp cut flock grep head install mkdir mktemp mv rm sed sha256sum sort ssh-keygen stat tail tar tee touch tr true wc"
-	standIns  = "chronyc crictl dnf firewall-cmd healthcheck ip journalctl lsblk microshift oc pvs rpm sleep subscription-manager sudo sync sysctl systemctl uname vgcreate vgs wipefs"
+	standIns  = "chronyc crictl dnf firewall-cmd getent healthcheck ip journalctl lsblk microshift oc pvs rpm sleep subscription-manager sudo sync sysctl systemctl uname vgcreate vgs wipefs"
 	// A disk as lsblk lists it.
 	blank20 = "21474836480 0 0 disk Amazon\\x20Elastic\\x20Block\\x20Store"
 )

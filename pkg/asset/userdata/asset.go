@@ -35,6 +35,7 @@ type bootRecord struct {
 	Digest string `json:"digest"`
 	// Edited maps the node's files that the user has changed in it to the digest of our version at the time.
 	Edited map[string]string `json:"edited,omitempty"`
+	Login  loginKeys         `json:"loginKeys"`
 }
 
 func (a *boot) Plan(ctx context.Context, s *asset.Step) (asset.Change, error) {
@@ -54,10 +55,14 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 	if err != nil {
 		return err
 	}
+	booted, login := platform.MayHaveBooted(s.State()), loginKeys{Given: cfg.SSHKeys}
+	if booted {
+		login = record.Login.with(cfg.SSHKeys)
+	}
 	content, err := s.Read(ctx, FileName)
 	switch {
 	case err != nil:
-	case content == nil || !platform.MayHaveBooted(s.State()):
+	case content == nil || !booted:
 		keys := Keys{Installer: id.Login.Line(), HostPrivate: id.FirstBoot.PEM, HostPublic: id.FirstBoot.Line()}
 		content, record, err = a.offer(ctx, s, cfg, keys, files)
 	case s.Digest(content) != record.Digest:
@@ -73,7 +78,9 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 				"set the config back, or delete %[2]s to give up the edit", f.Path, FileName)
 		}
 	}
-	a.Set(platform.Boot{Userdata: content, Files: slices.DeleteFunc(files, func(f File) bool { return record.Edited[f.Path] != "" })})
+	files = slices.DeleteFunc(files, func(f File) bool { return record.Edited[f.Path] != "" })
+	record.Login = login
+	a.Set(platform.Boot{Userdata: content, Files: append(files, login.files(cfg, id.Login.Line())...)})
 	if s.Planning() {
 		return nil
 	}

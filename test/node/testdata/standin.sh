@@ -217,6 +217,7 @@ microshift_() {
 
 sysctl_() { wrote; }
 uname_() { cat arch; }
+getent_() { echo "$2:x:1000:1000::/home/$2:/bin/bash"; }
 ip_() { echo "192.0.2.1 via 10.0.0.1 dev eth0 src 10.0.0.5 uid 0 \\    cache"; }
 journalctl_() { [[ ! -f journal ]] || cat journal; }
 oc_() { echo "output of oc ${*:5}"; }
