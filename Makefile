@@ -1,8 +1,12 @@
 export CGO_ENABLED := 0
 BINARY := bin/microshift-installer$(shell go env GOEXE)
+BENCH := .
+# The EC2 SDK takes minutes to compile, once for each set of build flags, so there are two sets: plain
+# and -race. go test's own vet would analyse it again for each, and `make lint` vets everything already.
+GOTEST := go test -count=1 -vet=off
 
 .DEFAULT_GOAL := cli
-.PHONY: cli demo sim test test-race test-integration lint bench help
+.PHONY: cli demo sim test test-race test-integration soak lint bench help
 
 cli: ## Build bin/microshift-installer
 	go build -o $(BINARY) ./cmd/microshift-installer
@@ -14,21 +18,26 @@ sim: cli ## Run the simulator until Ctrl-C, to try commands by hand
 	go run ./test/sim/cmd/sim
 
 test: ## Run the tests that need only Go
-	go test -count=1 ./...
+	$(GOTEST) -timeout 15m ./...
 
+# The lifecycle suite is left out: it runs the binary too often for the detector's pace.
+test-race: export CGO_ENABLED := 1
 test-race: ## Run them under the race detector, the installer's binary included (needs a C compiler)
-	CGO_ENABLED=1 go test -count=1 -race ./...
+	packages=$$(go list ./...) && $(GOTEST) -timeout 20m -race $$(echo "$$packages" | grep -v '/test/lifecycle$$')
 
 test-integration: ## Run the tests against moto, cloud-init, kubectl and OpenSSH (see docs/testing.md)
-	go test -count=1 -tags integration ./test/integration/... ./test/node/... ./test/sim/node/... ./pkg/asset/userdata/...
+	$(GOTEST) -timeout 15m -tags integration ./test/integration/... ./test/node/... ./test/sim/node/... ./pkg/asset/userdata/...
+
+soak: ## Run the lifecycle suite with every kill point and fault schedule
+	go test -count=1 -timeout 6h ./test/lifecycle -args -soak
 
 lint: ## Run go vet and golangci-lint on all code
 	go vet -tags integration ./...
 	golangci-lint run ./...
 	go mod tidy -diff
 
-bench: ## Run the benchmarks
-	go test -tags integration -run '^$$' -bench . -benchtime 20x ./test/bench
+bench: ## Run the benchmarks, or one with BENCH=Userdata, OpenTofu, Crowd or Cluster (see docs/performance.md)
+	$(GOTEST) -timeout 30m -tags integration -run '^$$' -bench '$(BENCH)' -benchtime 1x ./test/bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-17s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
