@@ -162,7 +162,9 @@ func (a *adapter[Spec, Out]) lastApplied(state asset.State, seen sighting[Out], 
 		return applied, want, err
 	}
 	for _, intent := range state.IntentsOf(a.def.Name) {
-		if !seen.exists || intent.Token == seen.ours.Ref().Mark.Token {
+		// A VM's intent counts even when it is ruled out: the userdata and the image were frozen for it.
+		open := a.def.Loss != "" || !Conclusive(seen.began, intent.CalledAt, a.site.Window)
+		if !seen.exists && open || seen.exists && intent.Token == seen.ours.Ref().Mark.Token {
 			applied = intent.Applied
 		}
 	}

@@ -73,9 +73,9 @@ func (a *settle) resolve(ctx context.Context, s *asset.Step, selector Selector, 
 		return err
 	}
 	selector.Token = intent.Token
-	began := time.Now()
+	conclusive := Conclusive(time.Now(), intent.CalledAt, a.site.Window)
 	found, err := kind.Search(ctx, selector)
-	if err != nil || len(found) == 0 && !Conclusive(began, intent.CalledAt, a.site.Window) {
+	if err != nil || len(found) == 0 && !conclusive {
 		return err
 	}
 	recorded, _ := s.State().Resource(intent.Name)
@@ -83,6 +83,10 @@ func (a *settle) resolve(ctx context.Context, s *asset.Step, selector Selector, 
 		if object.ID != recorded.ID {
 			if err := a.site.discard(ctx, s, object); err != nil {
 				return fmt.Errorf("deleting the duplicate %s: %w", object, err)
+			}
+			if !conclusive {
+				// A delete that was accepted has closed the intent. Any other is tried again.
+				return nil
 			}
 		}
 	}

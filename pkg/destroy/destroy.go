@@ -45,6 +45,9 @@ type destroyer struct {
 // Run returns what is gone. Without an error, a search made after the last deletion found nothing.
 // One resource that cannot go does not spare those that can.
 func Run(ctx context.Context, opts Options) ([]platform.Object, error) {
+	if opts.Selector.InfraID == "" && !opts.Selector.Unmarked {
+		return nil, errors.New("refusing to destroy without an infra ID, which would select every cluster")
+	}
 	d := &destroyer{Options: opts, progress: time.Now()}
 	err := wait.For(ctx, limit, func() error {
 		began := time.Now()

@@ -14,6 +14,7 @@ import (
 
 	"cluster-install.io/microshift-installer/internal/platform"
 	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/destroy"
 	"cluster-install.io/microshift-installer/test/fake"
 )
 
@@ -165,6 +166,17 @@ func TestInterruptEndsEveryEventThatStarted(t *testing.T) {
 		want := map[string][]asset.EventKind{fake.Machine: done, fake.Address: done, fake.Subnet: {asset.Started, asset.Stopped}}
 		if diff := cmp.Diff(want, events); diff != "" {
 			t.Errorf("events (-want +got):\n%s", diff)
+		}
+	})
+}
+
+func TestRefusesASelectorThatWouldTakeEveryCluster(t *testing.T) {
+	fake.Run(t, 1, func(t *testing.T, in *fake.Install) {
+		create(t, in)
+		before := len(in.Items())
+		_, err := destroy.Run(t.Context(), destroy.Options{Kinds: in.Cloud.Kinds()})
+		if err == nil || len(in.Items()) != before {
+			t.Errorf("%d of %d items are left, with the error %v", len(in.Items()), before, err)
 		}
 	})
 }

@@ -71,7 +71,7 @@ func move(ctx context.Context, ledger *asset.Ledger, observe asset.Observer, fai
 		return false, platform.SetFullPlaces(ctx, ledger, nil)
 	}
 	refusal, refused := errors.AsType[*platform.NoCapacityError](failure)
-	if !refused || ctx.Err() != nil {
+	if !refused {
 		return false, nil
 	}
 	full, err := platform.FullPlaces(ledger.State())

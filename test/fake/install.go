@@ -14,8 +14,8 @@ type Install struct {
 	Cloud   *Cloud
 	Store   *Store
 	Cluster platform.Cluster
-	// Size is the machine's, Zone is the subnet's, and Label is on every item.
-	Size, Zone, Label string
+	// Size is the machine's, Range the network's, Zone the subnet's, and Label is on every item.
+	Size, Range, Zone, Label string
 	Recreate          bool
 	Observer          asset.Observer
 }
@@ -79,7 +79,7 @@ func (in *Install) open(ctx context.Context) (*asset.Graph, *asset.Ledger, error
 		}
 		return platform.NewAsset(site, def, resource{cloud: in.Cloud, typ: def.Type, spec: spec, uses: uses})
 	}
-	network := declare(platform.Definition{Name: Network}, Spec{})
+	network := declare(platform.Definition{Name: Network}, Spec{Size: in.Range})
 	address := declare(platform.Definition{Name: Address}, Spec{})
 	subnet := declare(platform.Definition{Name: Subnet}, Spec{Zone: in.Zone}, network)
 	machine := declare(platform.Definition{Name: Machine, Idempotent: true, Loss: "its data"}, Spec{Size: in.Size}, subnet, address)
