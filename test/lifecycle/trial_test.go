@@ -33,7 +33,7 @@ type trial struct {
 	noise   *noise
 	trap    *trap
 	expired bool
-	// watched is closed and replaced each time the installer starts to follow the node.
+	// watched is closed and replaced each time an installer starts to wait on the node.
 	watched chan struct{}
 	// abandoned keep the node in the stage in which its installer died, until the next one reaches it.
 	abandoned []*sim.Hold
@@ -74,19 +74,17 @@ func (tr *trial) hook(ctx context.Context, phase sim.Phase, c sim.Call) sim.Faul
 	return sim.Fault{}
 }
 
-// noteVerb needs tr.mu held.
+// noteVerb needs tr.mu held. These two verbs are the ones that wait on the node's progress.
 func (tr *trial) noteVerb(phase sim.Phase, c sim.Call) {
-	watching := c.Action == "watch" && phase == sim.Before
-	if watching {
-		close(tr.watched)
-		tr.watched = make(chan struct{})
+	if phase != sim.Before || c.Action != "watch" && c.Action != "unregister" {
+		return
 	}
-	if watching || c.Action == "unregister" && phase == sim.After {
-		for _, hold := range tr.abandoned {
-			hold.Release()
-		}
-		tr.abandoned = nil
+	close(tr.watched)
+	tr.watched = make(chan struct{})
+	for _, hold := range tr.abandoned {
+		hold.Release()
 	}
+	tr.abandoned = nil
 }
 
 // locked changes what the hook reads.

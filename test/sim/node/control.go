@@ -42,7 +42,7 @@ func (n *Node) execute(s session, command string) outcome {
 		"hostkey-prepare": {write: true, run: n.locked(n.prepareHostKey)},
 		"hostkey-commit":  {write: true, run: n.locked(n.commitHostKey)},
 		"deliver":         {write: true, run: n.locked(func() outcome { return n.deliver(archive, s.oneTimeKey) })},
-		"unregister":      {write: true, run: n.locked(n.unregister)},
+		"unregister":      {write: true, run: func() outcome { return n.awaitRegistration(s, n.locked(n.unregister)) }},
 		"status":          {run: n.locked(n.printStatus)},
 		"log":             {run: n.locked(func() outcome { return outcome{stdout: n.log[max(0, len(n.log)-maxLog):]} })},
 		"kubeconfig":      {takesArgument: true, run: n.locked(func() outcome { return n.kubeconfig(arguments[0]) })},
@@ -97,6 +97,24 @@ func (n *Node) commitHostKey() outcome {
 	}
 	n.hostKey = n.permanentHostKey
 	return outcome{}
+}
+
+// awaitRegistration runs next once the program is no longer on its way to register.
+func (n *Node) awaitRegistration(s session, next func() outcome) outcome {
+	for {
+		n.mu.Lock()
+		attempt, now, changed := string(n.files[attemptPath]), n.status, n.changed
+		n.mu.Unlock()
+		past := now.attempt == attempt && (now.final() || now.stage != "system" && now.stage != "register")
+		if attempt == "" || past {
+			return next()
+		}
+		select {
+		case <-changed:
+		case <-s.ctx.Done():
+			return failure(141, "broken pipe")
+		}
+	}
 }
 
 func (n *Node) unregister() outcome {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"cluster-install.io/microshift-installer/test/sim"
 )
@@ -105,13 +106,12 @@ func TestProgramOutlivesAReboot(t *testing.T) {
 	equal(m, "subscriptions of a terminated machine", m.sim.Subscriptions(), 1)
 }
 
-func TestUnregisterKeepsANodeFromRegisteringLater(t *testing.T) {
-	m := boot(t, sim.Options{}, "9.6")
-	hold := m.sim.Hold("register")
+func TestUnregisterOutlastsARegistrationUnderWay(t *testing.T) {
+	m := boot(t, sim.Options{Durations: sim.Durations{Stages: map[string]time.Duration{"register": 200 * time.Millisecond}}}, "9.6")
+	past := m.sim.Hold("repos")
 	m.run("deliver", m.archive("a", good())...)
-	<-hold.Reached()
 	m.run("unregister")
-	hold.Release()
-	equal(m, "result", m.result("a"), "attempt=a stage=register state=failed")
+	equal(m, "status", m.run("status"), "attempt=a stage=repos state=running\n")
+	past.Release()
 	equal(m, "subscriptions", m.sim.Subscriptions(), 0)
 }
