@@ -185,8 +185,21 @@ log() {
 	cat "$state/failure.log"
 }
 
+# True while a running program has credentials in memory that it has not finished using.
+registering() {
+	local line
+	line=$(status)
+	[[ $line != "attempt=boot "* && $line =~ stage=(system|register)\ state=running$ ]] && ! flock -n "$run/busy" true
+}
+
 unregister() {
+	lock
 	rm -f "$etc"/secrets/rhsm-*
+	exec 9>&-
+	# Stopping it instead could leave a registration that only Red Hat knows of.
+	while registering; do
+		sleep 0.2
+	done
 	[[ ! -f $root/etc/pki/consumer/cert.pem ]] || subscription-manager unregister
 }
 
