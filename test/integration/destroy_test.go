@@ -47,7 +47,7 @@ func withoutRemains(snapshot moto.Snapshot, o owned) moto.Snapshot {
 	// moto keeps tags in a table of their own, which deleting a resource does not touch.
 	ids := slices.Concat(rows(o.subnets, "subnetId"), rows(o.volumes, "volumeId"), []string{
 		instance, o.vpc.Get("vpcId"), o.gateway.Get("internetGatewayId"), o.routeTable.Get("routeTableId"),
-		o.group.Get("groupId"), o.address.Get("allocationId"),
+		o.group.Get("groupId"), o.address.Get("allocationId"), o.instance.Get("networkInterfaceSet/item/networkInterfaceId"),
 	})
 	drop("DescribeTags", func(n *moto.Node) bool { return slices.Contains(ids, n.Get("resourceId")) })
 	return snapshot
