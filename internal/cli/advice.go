@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/internal/identity"
+	"cluster-install.io/microshift-installer/internal/platform"
 	"cluster-install.io/microshift-installer/pkg/asset"
 	"cluster-install.io/microshift-installer/pkg/asset/cluster"
 	"cluster-install.io/microshift-installer/pkg/installer"
@@ -19,7 +21,7 @@ import (
 
 // again is the command that takes this cluster to a target.
 func (a *app) again(target installer.Target, src source, f createFlags) string {
-	words := []string{program, "create", string(target), "--dir", src.dir}
+	words := []string{invoked(), "create", string(target), "--dir", src.dir}
 	if f.config != "" {
 		words = append(words, "--config", src.file)
 	}
@@ -37,22 +39,26 @@ func (a *app) again(target installer.Target, src source, f createFlags) string {
 
 // advise sets what follows a failure: how to go on, and how to be rid of what exists.
 func (a *app) advise(ctx context.Context, failure error, target installer.Target, src source, f createFlags) {
-	ledger, err := asset.Open(context.WithoutCancel(ctx), asset.Dir(src.dir))
 	if _, damaged := errors.AsType[*asset.DamagedError](failure); damaged {
 		a.adviseDamaged(src.dir, src.file)
 		return
-	} else if err != nil || ledger.State().Legacy() || ledger.State().Phase == asset.PhaseDestroying {
-		if err == nil {
-			a.next = "To destroy it:\n  " + destroyLine(src.dir)
-		}
+	}
+	ledger, err := asset.Open(context.WithoutCancel(ctx), asset.Dir(src.dir))
+	if err != nil {
 		return
 	}
-	state := ledger.State()
-	if len(state.Resources)+len(state.Intents) == 0 {
-		a.next = "Nothing has been created in the cloud. To try again:\n  " + a.again(target, src, f)
-	} else {
-		a.next = fmt.Sprintf("What has been created is kept, and billed. To resume:\n  %s\nTo remove it all:\n  %s",
-			a.again(target, src, f), destroyLine(src.dir))
+	state, again := ledger.State(), a.again(target, src, f)
+	ids, _ := identity.Recorded(state) // It only names the cluster.
+	switch _, lost := errors.AsType[*installer.LostStateError](failure); {
+	case lost, state.Legacy(), state.Phase == asset.PhaseDestroying:
+		a.next = "To destroy it:\n  " + destroyLine(src.dir)
+		return
+	case len(state.Resources)+len(state.Intents) == 0:
+		a.next = "Nothing has been created in the cloud. To try again:\n  " + again
+	case errors.Is(failure, platform.ErrNeedsRecreate):
+		a.next = fmt.Sprintf("To make a new VM:\n  %s --recreate\nTo remove what is left of %s:\n  %s", again, ids.InfraID, destroyLine(src.dir))
+	default:
+		a.next = fmt.Sprintf("What has been created for %s is kept, and billed. To resume:\n  %s\nTo remove it all:\n  %s", ids.InfraID, again, destroyLine(src.dir))
 	}
 	if fail.ClassOf(failure) != fail.Config {
 		a.next += "\nThe log is " + filepath.Join(src.dir, logFile)
@@ -64,7 +70,7 @@ func (a *app) adviseDamaged(dir, configFile string) {
 	q, _ := a.queryFrom(configFile)
 	if raw, err := os.ReadFile(filepath.Join(dir, cluster.MetadataFile)); err == nil {
 		if m, err := cluster.ParseMetadata(raw); err == nil {
-			q = installer.Query{Provider: m.Platform, Region: m.Location.Region, Name: m.ClusterName, BaseDomain: m.BaseDomain, InfraID: m.InfraID}
+			q = installer.Query{Provider: m.Platform, Region: m.Location.Region, Name: m.ClusterName, BaseDomain: m.BaseDomain, InfraID: m.InfraID, NoDNS: q.NoDNS}
 		}
 	}
 	q.Name, q.Provider, q.Region = cmp.Or(q.Name, "NAME"), cmp.Or(q.Provider, "PROVIDER"), cmp.Or(q.Region, "REGION")
@@ -72,18 +78,26 @@ func (a *app) adviseDamaged(dir, configFile string) {
 		searchLine(q), filepath.Join(dir, asset.StateFile), cluster.MetadataFile)
 }
 
-func destroyLine(dir string) string { return commandLine(program, "destroy", "cluster", "--dir", dir) }
+func destroyLine(dir string) string {
+	return commandLine(invoked(), "destroy", "cluster", "--dir", dir)
+}
 
 func searchLine(q installer.Query) string {
-	words := []string{program, "destroy", "cluster", "--name", q.Name, "--provider", q.Provider, "--region", q.Region}
+	words := []string{invoked(), "destroy", "cluster", "--name", q.Name, "--provider", q.Provider, "--region", q.Region}
 	if q.BaseDomain != "" {
 		words = append(words, "--base-domain", q.BaseDomain)
 	}
 	if q.InfraID != "" {
 		words = append(words, "--infra-id", q.InfraID)
 	}
+	if q.NoDNS {
+		words = append(words, "--no-dns")
+	}
 	return commandLine(words...)
 }
+
+// invoked is the program as the user calls it, which need not be on the PATH.
+func invoked() string { return os.Args[0] }
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"cluster-install.io/microshift-installer/internal/cli/progress"
@@ -63,6 +64,8 @@ func Main(args []string, in, out, errOut *os.File) int {
 // interruptible cancels the context at the first Ctrl-C or SIGTERM. A second one kills, which is safe too.
 func (a *app) interruptible() (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(context.Background())
+	// Ctrl-C also ends a `tee` that reads our output. Catching SIGPIPE makes that a failed write, not our death.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
@@ -135,6 +138,9 @@ func (a *app) action(use, short string, run func(context.Context) error) *cobra.
 			if a.output != "" && a.output != "text" && a.output != "json" {
 				return fmt.Errorf("--output is text or json, not %q", a.output)
 			}
+			if err := noEmptyFlag(command); err != nil {
+				return err
+			}
 			if a.timeout < 0 {
 				return errors.New("--timeout cannot be negative")
 			}
@@ -148,6 +154,16 @@ func (a *app) action(use, short string, run func(context.Context) error) *cobra.
 			return run(ctx)
 		},
 	}
+}
+
+// noEmptyFlag keeps `--dir "$UNSET"` from meaning the default, which may be another cluster.
+func noEmptyFlag(command *cobra.Command) (err error) {
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		if strings.TrimSpace(flag.Value.String()) == "" {
+			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
+		}
+	})
+	return err
 }
 
 // reporting gives a command the -o flag.

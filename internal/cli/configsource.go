@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/moby/sys/atomicwriter"
 
@@ -40,7 +41,20 @@ func (a *app) load(ctx context.Context, src source, standalone bool) (*installco
 	for _, warning := range warnings {
 		a.display.Warn(warning.String())
 	}
+	if err == nil && exposes(src, cfg) {
+		a.display.Warn(fmt.Sprintf("%s holds secrets, and other users can read it; run `%s`", src.file, commandLine("chmod", "600", src.file)))
+	}
 	return cfg, err
+}
+
+func exposes(src source, cfg *installconfig.Config) bool {
+	info, err := os.Stat(src.file)
+	if err != nil || info.Mode().Perm()&0o044 == 0 || runtime.GOOS == "windows" {
+		return false
+	}
+	fromFile := func(field string, secret installconfig.Secret) bool { return secret != "" && cfg.Variable(field) == "" }
+	return fromFile("rhsm.password", cfg.RHSM.Password) || fromFile("rhsm.activationKey", cfg.RHSM.ActivationKey) ||
+		cfg.PullSecretFile == "" && fromFile("pullSecret", cfg.PullSecret)
 }
 
 // findConfig reads --config, or else the directory's own file, or else asks for one.
@@ -55,6 +69,9 @@ func (a *app) findConfig(ctx context.Context, given string, standalone bool) (sr
 		src.file = filepath.Join(src.dir, installconfig.FileName)
 		if src.raw, err = readConfig(src.file); !errors.Is(err, fs.ErrNotExist) {
 			return src, err
+		}
+		if holdsCluster(ctx, src.dir) {
+			return src, fail.As(fail.Config, fmt.Errorf("%s holds a cluster and no %s; pass the config that it was made with as --config", src.dir, installconfig.FileName))
 		}
 	}
 
@@ -72,6 +89,9 @@ func (a *app) findConfig(ctx context.Context, given string, standalone bool) (sr
 }
 
 func (a *app) givenConfig(file string, standalone bool) (src source, err error) {
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return src, fail.As(fail.Usage, fmt.Errorf("--config takes a file, and %s is a directory; pass that as --dir", file))
+	}
 	if src.file, err = filepath.Abs(file); err != nil {
 		return src, err
 	}

@@ -52,8 +52,13 @@ func (a *app) createConfig(ctx context.Context, f createFlags) error {
 	if err != nil {
 		return err
 	}
-	return a.report(created{Name: cfg.Metadata.Name, Dir: src.dir, InstallConfig: src.file},
-		fmt.Sprintf("%s is valid. To create the cluster:\n  %s\n", src.file, a.again(installer.Cluster, src, f)))
+	text := src.file + " is valid.\n"
+	if err := installer.CheckProvider(cfg.CloudProvider); err != nil {
+		a.display.Warn(err.Error())
+	} else if !holdsCluster(ctx, src.dir) {
+		text += fmt.Sprintf("To create the cluster:\n  %s\n", a.again(installer.Cluster, src, f))
+	}
+	return a.report(created{Name: cfg.Metadata.Name, Dir: src.dir, InstallConfig: src.file}, text)
 }
 
 func (a *app) create(ctx context.Context, target installer.Target, f createFlags) error {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"cluster-install.io/microshift-installer/internal/identity"
@@ -34,12 +36,12 @@ func (a *app) reportCreated(opts installer.CreateOptions, src source, f createFl
 	var text string
 	switch opts.Target {
 	case installer.Userdata:
-		text = fmt.Sprintf("Wrote %s\nIt holds none of your secrets, so a VM that boots it waits for them from:\n  %s\n"+
+		text = fmt.Sprintf("The userdata is %s\nIt holds none of your secrets, so a VM that boots it waits for them from:\n  %s\n"+
 			"For a VM that you boot yourself, add --standalone.\n", out.Userdata, a.again(installer.Cluster, src, f))
 	case installer.StandaloneUserdata:
 		out.Userdata = filepath.Join(src.dir, userdata.StandaloneFileName)
 		host := cmp.Or(f.address, "ADDRESS")
-		text = fmt.Sprintf("Wrote %s\nBoot a RHEL VM with it. When its console shows `stage=health state=done`, fetch the kubeconfig:\n  %s > kubeconfig\n",
+		text = fmt.Sprintf("The userdata is %s\nBoot a RHEL VM with it. When its console shows `stage=health state=done`, fetch the kubeconfig:\n  %s > kubeconfig\n",
 			out.Userdata, commandLine("ssh", cfg.Node.User+"@"+host, "sudo", "cat", "/var/lib/microshift/resources/kubeadmin/"+host+"/kubeconfig"))
 		if f.address == "" {
 			text += "ADDRESS is the VM's own IP address. If you reach it by another, run this again with --address.\n"
@@ -55,10 +57,14 @@ func (a *app) reportCreated(opts installer.CreateOptions, src source, f createFl
 	return a.report(out, text)
 }
 
-// sshLine uses the user's key if there is one for the node, and else the installer's.
+// sshLine uses the user's key if it is known to be one for the node, and else the installer's.
 func sshLine(cfg *installconfig.Config, dir, address string) string {
 	key := cfg.SSHPrivateKeyPath
-	if _, err := os.Stat(key); err != nil || len(cfg.SSHKeys) == 0 {
+	public, _ := os.ReadFile(key + ".pub")
+	fields := strings.Fields(string(public))
+	listed := len(fields) > 1 && slices.ContainsFunc(cfg.SSHKeys, func(line string) bool { return strings.Contains(line, fields[1]) })
+	named := public == nil && len(cfg.SSHKeys) > 0 && cfg.Given("sshPrivateKeyPath")
+	if missing(key) || !listed && !named {
 		key = filepath.Join(dir, identity.LoginKeyFile)
 	}
 	// ssh splits this option's value at spaces, unless it has quotes of its own.

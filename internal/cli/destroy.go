@@ -15,6 +15,7 @@ import (
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/cluster"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 	"cluster-install.io/microshift-installer/pkg/installer"
 )
@@ -29,19 +30,20 @@ type destroyFlags struct {
 
 func (a *app) destroyCommand() *cobra.Command {
 	var f destroyFlags
-	cluster := a.reporting(a.action("cluster", "Delete everything that the cluster has, and check that it is gone",
+	command := a.reporting(a.action("cluster", "Delete everything that the cluster has, and check that it is gone",
 		func(ctx context.Context) error { return a.destroy(ctx, f) }))
-	flags := cluster.Flags()
+	flags := command.Flags()
 	flags.StringVar(&a.name, "name", "", "the cluster's name")
 	flags.StringVar(&f.query.Provider, "provider", "", "search this cloud by --name, with no directory")
 	flags.StringVar(&f.query.Region, "region", "", "the region to search")
 	flags.StringVar(&f.query.BaseDomain, "base-domain", "", "narrow a search to this domain")
 	flags.StringVar(&f.query.InfraID, "infra-id", "", "choose among several clusters of one name")
+	flags.BoolVar(&f.query.NoDNS, "no-dns", false, "search no DNS zone, for a cluster made with manageDNS: false")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "ask no question")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "only list what would be deleted")
 	flags.BoolVar(&f.ignoreNotFound, "ignore-not-found", false, "exit 0 if the directory is missing or empty")
-	cluster.MarkFlagsRequiredTogether("provider", "region")
-	return group("destroy", "Destroy a cluster", cluster)
+	command.MarkFlagsRequiredTogether("provider", "region")
+	return group("destroy", "Destroy a cluster", command)
 }
 
 func (a *app) destroy(ctx context.Context, f destroyFlags) error {
@@ -88,7 +90,7 @@ func (a *app) destroyInDirectory(ctx context.Context, opts installer.DestroyOpti
 		return err
 	}
 	configFile := filepath.Join(dir, installconfig.FileName)
-	if missing(filepath.Join(dir, asset.StateFile)) && missing(configFile) {
+	if missing(filepath.Join(dir, asset.StateFile)) && missing(configFile) && missing(filepath.Join(dir, cluster.MetadataFile)) {
 		return fmt.Errorf("%w or %s in %s; to search the cloud, pass --name, --provider and --region", installer.ErrNoState, installconfig.FileName, dir)
 	}
 	if !f.dryRun {
@@ -101,7 +103,7 @@ func (a *app) destroyInDirectory(ctx context.Context, opts installer.DestroyOpti
 	if opts.Store = asset.Dir(dir); !missing(configFile) {
 		opts.Query = func() (installer.Query, error) {
 			q, err := a.queryFrom(configFile)
-			q.BaseDomain, q.InfraID = cmp.Or(f.query.BaseDomain, q.BaseDomain), f.query.InfraID
+			q.BaseDomain, q.InfraID, q.NoDNS = cmp.Or(f.query.BaseDomain, q.BaseDomain), f.query.InfraID, q.NoDNS || f.query.NoDNS
 			return q, err
 		}
 	}

@@ -58,7 +58,7 @@ func (a *app) reportDestroyed(dir string, result installer.Destroyed) error {
 		text = listing("Deleted ", result) + fmt.Sprintf("Destroy complete: a fresh search of %s found nothing of %s.\n", where, result.Sought)
 	}
 	for _, name := range result.KeptFiles {
-		text += fmt.Sprintf("Kept %s, which you had edited.\n", filepath.Join(dir, name))
+		text += fmt.Sprintf("Kept %s, which you may have edited.\n", filepath.Join(dir, name))
 	}
 	return a.report(result, text+fmt.Sprintf("Time elapsed: %s\n", a.elapsed()))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -28,6 +29,9 @@ func clustersFolder() (string, error) {
 // directoryFor returns --dir, or else the named cluster's place under the home directory.
 func (a *app) directoryFor(name string) (string, error) {
 	if a.dir != "" {
+		if info, err := os.Stat(a.dir); err == nil && !info.IsDir() {
+			return "", fail.As(fail.Usage, fmt.Errorf("--dir takes a directory, and %s is a file; `create` takes a config file as --config", a.dir))
+		}
 		return filepath.Abs(a.dir)
 	}
 	if strings.ContainsAny(name, `/\.`) {
@@ -46,15 +50,17 @@ func localClusters(ctx context.Context) ([]string, error) {
 	entries, _ := os.ReadDir(folder) // No folder, no clusters.
 	var names []string
 	for _, entry := range entries {
-		if !entry.IsDir() {
-			continue
-		}
-		ledger, err := asset.Open(ctx, asset.Dir(filepath.Join(folder, entry.Name())))
-		if err != nil || ledger.Exists() && ledger.State().Phase != asset.PhaseDestroyed {
+		if entry.IsDir() && holdsCluster(ctx, filepath.Join(folder, entry.Name())) {
 			names = append(names, entry.Name())
 		}
 	}
 	return names, nil
+}
+
+// holdsCluster counts a state that cannot be read as one.
+func holdsCluster(ctx context.Context, dir string) bool {
+	ledger, err := asset.Open(ctx, asset.Dir(dir))
+	return err != nil || ledger.Exists() && ledger.State().Phase != asset.PhaseDestroyed
 }
 
 // enter makes this process the directory's writer, and starts its log.
@@ -62,7 +68,7 @@ func (a *app) enter(ctx context.Context, dir, command string, patience time.Dura
 	host, _ := os.Hostname()
 	holder := fmt.Sprintf("`%s` (process %d on %s, since %s)", command, os.Getpid(), host, a.began.Format(time.DateTime))
 	leave, err = asset.Dir(dir).Lock(ctx, holder, 0)
-	if err != nil && patience > 0 {
+	if _, held := errors.AsType[*asset.LockedError](err); held && patience > 0 {
 		a.display.Info(fmt.Sprintf("Waiting up to %s: %v", patience, err))
 		leave, err = asset.Dir(dir).Lock(ctx, holder, patience)
 	}

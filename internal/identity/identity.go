@@ -21,7 +21,8 @@ import (
 const (
 	// LoginKeyFile is the installer's own key, so that it never needs the user's.
 	LoginKeyFile = "auth/id_ed25519"
-	hostKeyFile  = "auth/first_boot_host_key"
+	// HostKeyFile is the host key that the userdata carries.
+	HostKeyFile = "auth/first_boot_host_key"
 )
 
 const name = "identity"
@@ -97,7 +98,7 @@ func (a *identity) Generate(ctx context.Context, s *asset.Step) error {
 	if out.Login, err = ensureKey(ctx, s, LoginKeyFile); err != nil {
 		return err
 	}
-	if out.FirstBoot, err = ensureKey(ctx, s, hostKeyFile); err != nil {
+	if out.FirstBoot, err = ensureKey(ctx, s, HostKeyFile); err != nil {
 		return err
 	}
 	a.Set(out)
@@ -111,7 +112,7 @@ func (a *identity) Generate(ctx context.Context, s *asset.Step) error {
 func ensureKey(ctx context.Context, s *asset.Step, file string) (Key, error) {
 	content, err := s.Ensure(ctx, file, func() ([]byte, error) {
 		if platform.MayHaveBooted(s.State()) {
-			return nil, fmt.Errorf("%s is missing, and the VM knows no other key; restore it, or destroy the cluster", file)
+			return nil, fmt.Errorf("%s is missing, and the VM was launched with it; restore it, or destroy the cluster", file)
 		}
 		_, private, err := ed25519.GenerateKey(nil)
 		if err != nil {

@@ -10,7 +10,10 @@ import (
 // DNSTTL is short, because a cluster of the same name may soon have another address.
 const DNSTTL = 60
 
-const addressKey = MarkPrefix + "address"
+const (
+	addressKey = MarkPrefix + "address"
+	regionKey  = MarkPrefix + "region"
+)
 
 // DNSNames returns the names that point at the node.
 func DNSNames(c Cluster) []string {
@@ -25,12 +28,14 @@ func ClaimName(c Cluster) string { return "_microshift-installer." + c.Domain() 
 type Claim struct {
 	Mark    Mark
 	Address string
+	// Region is where the rest of the cluster is, since a zone belongs to none.
+	Region string
 }
 
 // Values returns the TXT record's values, quoted.
 func (c Claim) Values() []string {
 	labels := c.Mark.Labels()
-	labels[addressKey] = c.Address
+	labels[addressKey], labels[regionKey] = c.Address, c.Region
 	var values []string
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		values = append(values, strconv.Quote(strings.TrimPrefix(key, MarkPrefix)+"="+labels[key]))
@@ -45,7 +50,7 @@ func ParseClaim(values []string) Claim {
 		key, text, _ := strings.Cut(strings.Trim(value, `"`), "=")
 		labels[MarkPrefix+key] = text
 	}
-	return Claim{Mark: ParseMark(labels), Address: labels[addressKey]}
+	return Claim{Mark: ParseMark(labels), Address: labels[addressKey], Region: labels[regionKey]}
 }
 
 // ParentDomains lists the zones that could hold a domain's records, nearest first.

@@ -3,6 +3,7 @@ package platform
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -10,6 +11,9 @@ import (
 	"cluster-install.io/microshift-installer/internal/wait"
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
+
+// ErrNeedsRecreate is a lost resource that is not made anew without Site.Recreate.
+var ErrNeedsRecreate = errors.New("to make it anyway, add --recreate")
 
 // sighting is the result of one search for an asset's resource.
 type sighting[Out Found] struct {
@@ -29,13 +33,14 @@ func Conclusive(began, calledAt time.Time, window time.Duration) bool {
 
 // look finds the resource. It waits for a recorded one that is too fresh to be known missing.
 func (a *adapter[Spec, Out]) look(ctx context.Context, s *asset.Step) (sighting[Out], error) {
-	if _, err := a.site.kind(a.def.Type); err != nil {
+	kind, err := a.site.kind(a.def.Type)
+	if err != nil {
 		return sighting[Out]{}, err
 	}
 	recorded, known := s.State().Resource(a.def.Name)
 	var seen sighting[Out]
 	lost := false
-	err := wait.For(ctx, patience+a.site.Window, func() (err error) {
+	err = wait.For(ctx, patience+a.site.Window, func() (err error) {
 		if seen, err = a.find(ctx, s); err != nil {
 			return err
 		}
@@ -47,20 +52,27 @@ func (a *adapter[Spec, Out]) look(ctx context.Context, s *asset.Step) (sighting[
 		}
 		return nil
 	})
+	if err == nil && lost {
+		err = kind.CheckGone(ctx, a.selector(s), recorded)
+	}
 	// A resource or an intent that has come since the loss shows that the user has already agreed.
 	agreed := a.site.Recreate || seen.exists || len(s.State().IntentsOf(a.def.Name)) > 0
 	if err == nil && lost && a.def.Loss != "" && !agreed {
-		err = fmt.Errorf("%s %s no longer exists, and a new one would not have %s; to make it anyway, add --recreate",
-			a.def.Type, recorded.ID, a.def.Loss)
+		err = fmt.Errorf("%s %s no longer exists, and a new one would not have %s; %w", a.def.Type, recorded.ID, a.def.Loss, ErrNeedsRecreate)
 	}
 	return seen, err
+}
+
+func (a *adapter[Spec, Out]) selector(s *asset.Step) Selector {
+	selector := asset.Get(s, a.site.Scope).Selector()
+	selector.Asset = a.def.Name
+	return selector
 }
 
 // find searches once. Among twins the recorded ID wins, or else the lowest.
 func (a *adapter[Spec, Out]) find(ctx context.Context, s *asset.Step) (sighting[Out], error) {
 	seen := sighting[Out]{began: time.Now()}
-	selector := asset.Get(s, a.site.Scope).Selector()
-	selector.Asset = a.def.Name
+	selector := a.selector(s)
 	if err := s.Err(); err != nil {
 		return seen, err
 	}

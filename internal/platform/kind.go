@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
 // Object is a live resource.
@@ -13,6 +15,8 @@ type Object struct {
 	Type string
 	ID   string
 	Mark Mark
+	// Region is set for a resource that every region sees. It is that of its cluster.
+	Region string
 }
 
 // Ref makes any struct that embeds an Object a Found.
@@ -30,7 +34,7 @@ type Kind struct {
 	// Before lists the types that can go only after this one.
 	Before []string
 	List   func(context.Context, Selector) ([]Object, error)
-	// ByID returns the resource that a legacy state lists, marked or not, if it exists.
+	// ByID returns the resource of that ID, marked or not, if it exists.
 	ByID func(ctx context.Context, id string) ([]Object, error)
 	// Delete returns once the object no longer stands in the way of those in Before.
 	Delete func(context.Context, Object) error
@@ -67,6 +71,28 @@ func Search(ctx context.Context, kinds []Kind, selector Selector) ([]Object, err
 // Search lists what is surely selected, however loosely the cloud's own filter matched.
 func (k Kind) Search(ctx context.Context, selector Selector) ([]Object, error) {
 	return search(ctx, k.List, selector)
+}
+
+// CheckGone is for a recorded resource that the selector no longer finds. It fails if that one
+// exists without its mark, since it would then be billed for, and never be touched again.
+func (k Kind) CheckGone(ctx context.Context, selector Selector, recorded asset.Resource) error {
+	if k.ByID == nil {
+		return nil
+	}
+	var found []Object
+	if err := Retry(ctx, func() (err error) {
+		found, err = k.ByID(ctx, recorded.ID)
+		return err
+	}); err != nil {
+		return err
+	}
+	for _, o := range found {
+		if o.ID == recorded.ID && !selector.Matches(o.Mark) && (o.Mark.InfraID == "" || o.Mark.InfraID == selector.InfraID) {
+			return fmt.Errorf("%s has lost the mark of cluster %s (%sinfra-id, and %[3]sasset=%s), so it is not touched; "+
+				"restore the mark, delete it yourself, or remove its entry from %s", o, selector.InfraID, MarkPrefix, recorded.Name, asset.StateFile)
+		}
+	}
+	return nil
 }
 
 func search[Out Found](ctx context.Context, find func(context.Context, Selector) ([]Out, error), selector Selector) ([]Out, error) {

@@ -64,6 +64,15 @@ type Selector struct {
 	Unmarked bool
 }
 
+// Labels are those that a resource must have. An infra ID makes the rest of Cluster needless, so a
+// resource that has lost one of those labels is still found.
+func (s Selector) Labels() map[string]string {
+	if s.InfraID != "" {
+		s.Cluster = Cluster{InfraID: s.InfraID}
+	}
+	return s.Mark.Labels()
+}
+
 // Matches reports whether a mark is selected.
 func (s Selector) Matches(m Mark) bool {
 	if s.Unmarked {

@@ -2,6 +2,7 @@ package platform_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"cluster-install.io/microshift-installer/internal/platform"
@@ -27,10 +28,18 @@ func TestMarkSurvivesAsLabels(t *testing.T) {
 
 func TestSelectorNeedsEveryFieldItSetsAndAnInfraID(t *testing.T) {
 	all := platform.Selector{Mark: fullMark()}
+	withoutID := all
+	withoutID.InfraID = ""
 	for key := range fullMark().Labels() {
 		labels := fullMark().Labels()
-		if labels[key] += "-2"; all.Matches(platform.ParseMark(labels)) {
-			t.Errorf("matched another %s", key)
+		labels[key] += "-2"
+		other, field := platform.ParseMark(labels), strings.TrimPrefix(key, platform.MarkPrefix)
+		if got, want := withoutID.Matches(other), field == "infra-id"; got != want {
+			t.Errorf("without an infra ID, matching another %s is %v", field, got)
+		}
+		// The infra ID stands for the name, the domain and the owner.
+		if got, want := all.Matches(other), field == "cluster" || field == "base-domain" || field == "owner"; got != want {
+			t.Errorf("with an infra ID, matching another %s is %v", field, got)
 		}
 	}
 	byName := platform.Selector{Mark: platform.Mark{Cluster: platform.Cluster{Name: "demo"}}}
@@ -44,10 +53,10 @@ func TestSelectorNeedsEveryFieldItSetsAndAnInfraID(t *testing.T) {
 
 // Clusters that exist carry these records, so their form cannot change.
 func TestClaimSurvivesAsATXTRecord(t *testing.T) {
-	claim := platform.Claim{Mark: fullMark(), Address: "192.0.2.1"}
+	claim := platform.Claim{Mark: fullMark(), Address: "192.0.2.1", Region: "us-east-2"}
 	want := []string{
 		`"address=192.0.2.1"`, `"asset=vpc"`, `"base-domain=example.com"`, `"cluster=demo"`,
-		`"infra-id=demo-aaaaa"`, `"owner=team/demo"`, `"token=t=1"`,
+		`"infra-id=demo-aaaaa"`, `"owner=team/demo"`, `"region=us-east-2"`, `"token=t=1"`,
 	}
 	if got := claim.Values(); !slices.Equal(got, want) {
 		t.Errorf("values %v, want %v", got, want)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -49,6 +50,8 @@ type Definition struct {
 	Idempotent bool
 	// Loss, if set, is what making the resource anew would lose. That then takes Site.Recreate.
 	Loss string
+	// FreeOnRemake lists the fixed fields that may then differ.
+	FreeOnRemake []string
 }
 
 // NewAsset turns a Resource into an Asset. Its output is the resource as found or created, before any Fix.
@@ -172,6 +175,10 @@ func (a *adapter[Spec, Out]) lastApplied(state asset.State, seen sighting[Out], 
 	remade := !seen.exists && a.def.Loss != ""
 	if recorded, ok := state.Resource(a.def.Name); ok && (remade || seen.exists && recorded.ID == seen.ours.Ref().ID) {
 		applied = recorded.Applied
+		if remade {
+			applied.Fixed = maps.Clone(applied.Fixed)
+			maps.DeleteFunc(applied.Fixed, func(field, _ string) bool { return slices.Contains(a.def.FreeOnRemake, field) })
+		}
 	}
 	was, err := thaw[Spec](applied)
 	return applied, was, err

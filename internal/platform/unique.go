@@ -9,7 +9,11 @@ import (
 )
 
 // NameTakenError is a name and domain that another cluster has.
-type NameTakenError struct{ Other Cluster }
+type NameTakenError struct {
+	Other Cluster
+	// Region is empty if it is the one searched.
+	Region string
+}
 
 func (e *NameTakenError) Error() string {
 	return fmt.Sprintf("a cluster named %s exists already, with infra ID %s; choose another name, or destroy that one", e.Other.Domain(), e.Other.InfraID)

@@ -65,7 +65,7 @@ func TestKilledRestartStartsAfreshAndKeepsEdits(t *testing.T) {
 
 		wantOffer(t, store, "unedited", "v2", "v2")
 		_, err := offer(t, store, "edited", "ours")
-		wantError(t, err, "has been edited")
+		wantError(t, err, "is not overwritten")
 		if key, err := ensure(t, store, "new"); err != nil || key != "new" {
 			t.Errorf("the next cluster's key is %q, %v", key, err)
 		}

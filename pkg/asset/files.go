@@ -40,6 +40,8 @@ func (s *Step) Offer(ctx context.Context, f File) ([]byte, error) {
 	case slices.Equal(ours, []string{s.Digest(f.Content)}):
 		// With two digests a replacement was cut short, and the edit may be of the older content.
 		return current, nil
+	case len(ours) == 0:
+		return nil, fmt.Errorf("%s was not generated for this cluster, and is not overwritten; move it away and run again", f.Name)
 	default:
 		return nil, fmt.Errorf("%s has been edited, and what it is generated from has changed too; "+
 			"move it away, run again, and repeat the edit in the new file", f.Name)

@@ -71,6 +71,13 @@ func (d *destroyer) track(listed platform.Object) *object {
 	return o
 }
 
+// seen reports whether an earlier round has listed the resource.
+func (d *destroyer) seen(r asset.Resource) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.ContainsFunc(d.objects, func(o *object) bool { return o.Type == r.Type && o.ID == r.ID })
+}
+
 func (d *destroyer) finish(o *object) {
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -102,7 +102,7 @@ func (d *destroyer) round(ctx context.Context) error {
 				}
 			}
 			if !t.left {
-				t.errs = d.deleteAll(ctx, kind, t.found)
+				t.errs = slices.Concat(d.checkUnlisted(ctx, kind, t.found), d.deleteAll(ctx, kind, t.found))
 				t.left = len(t.errs) > 0
 			}
 		})
@@ -130,6 +130,22 @@ func (d *destroyer) round(ctx context.Context) error {
 		return wait.Pending("%s is still listed", listed[0])
 	}
 	return nil
+}
+
+// checkUnlisted looks up by ID what the state records and the search has not found.
+func (d *destroyer) checkUnlisted(ctx context.Context, kind platform.Kind, found []platform.Object) (errs []error) {
+	if d.Ledger == nil {
+		return nil
+	}
+	for _, r := range d.Ledger.State().Resources {
+		if r.Type != kind.Type || d.seen(r) || slices.ContainsFunc(found, func(o platform.Object) bool { return o.ID == r.ID }) {
+			continue
+		}
+		if err := kind.CheckGone(ctx, d.Selector, r); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errs
 }
 
 // awaitUnseen fails while something that was asked for could still be hidden from an empty search.

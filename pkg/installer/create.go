@@ -112,6 +112,9 @@ func openForCreate(ctx context.Context, store asset.Store) (*asset.Ledger, error
 	if err != nil {
 		return nil, err
 	}
+	if scope, known := lostScope(ctx, store); known && !ledger.Exists() {
+		return nil, &LostStateError{InfraID: scope.InfraID}
+	}
 	switch state := ledger.State(); {
 	case state.Legacy():
 		return nil, fmt.Errorf("%s has no format version, so its resources carry no mark and cannot be taken up; destroy them first", asset.StateFile)

@@ -1,11 +1,9 @@
 package installer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/identity"
@@ -44,7 +42,7 @@ type Destroyed struct {
 	Region  string     `json:"region,omitempty"`
 	DryRun  bool       `json:"dryRun,omitempty"`
 	Deleted []Resource `json:"deleted"`
-	// KeptFiles were generated, and then edited by the user.
+	// KeptFiles were generated, and are not known to be unedited.
 	KeptFiles []string `json:"keptFiles,omitempty"`
 }
 
@@ -67,7 +65,11 @@ func Destroy(ctx context.Context, opts DestroyOptions) (Destroyed, error) {
 	switch {
 	case err != nil:
 	case !ledger.Exists():
-		err = d.byName(ctx)
+		if scope, known := lostScope(ctx, opts.Store); known {
+			err = d.lost(ctx, ledger, scope)
+		} else {
+			err = d.byName(ctx)
+		}
 	case ledger.State().Legacy():
 		err = d.legacy(ctx, ledger)
 	default:
@@ -86,8 +88,7 @@ func (d *destruction) byState(ctx context.Context, ledger *asset.Ledger) error {
 	var scope platform.Scope
 	reached, err := state.Load(platform.ScopeName, &scope)
 	if err == nil {
-		err = cmp.Or(agree("name", d.Meant.Name, ids.Name), agree("infra ID", d.Meant.InfraID, ids.InfraID),
-			agree("base domain", d.Meant.BaseDomain, scope.BaseDomain))
+		err = d.Meant.agrees(platform.Cluster{Name: ids.Name, InfraID: ids.InfraID, BaseDomain: scope.BaseDomain})
 	}
 	switch {
 	case err != nil:
@@ -101,13 +102,6 @@ func (d *destruction) byState(ctx context.Context, ledger *asset.Ledger) error {
 		}
 	}
 	return d.bury(ctx, ledger)
-}
-
-func agree(what, meant, recorded string) error {
-	if meant == "" || recorded == "" || strings.EqualFold(strings.TrimSuffix(meant, "."), recorded) {
-		return nil
-	}
-	return fail.As(fail.Usage, fmt.Errorf("the %s of this directory's cluster is %s, not %s; nothing was destroyed", what, recorded, meant))
 }
 
 func (d *destruction) inScope(ctx context.Context, ledger *asset.Ledger, scope platform.Scope) error {

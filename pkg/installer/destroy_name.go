@@ -1,9 +1,11 @@
 package installer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,6 +44,18 @@ func QueryOf(raw []byte, opts installconfig.Options) (Query, error) {
 	return Query{Provider: cfg.CloudProvider, Region: p.region(cfg), Name: cfg.Metadata.Name, BaseDomain: cfg.BaseDomain, NoDNS: !cfg.ManageDNS}, nil
 }
 
+// agrees refuses a cluster that differs in a field which both it and the query have.
+func (q Query) agrees(c platform.Cluster) error {
+	return cmp.Or(agree("name", q.Name, c.Name), agree("infra ID", q.InfraID, c.InfraID), agree("base domain", q.BaseDomain, c.BaseDomain))
+}
+
+func agree(what, meant, recorded string) error {
+	if meant == "" || recorded == "" || strings.EqualFold(strings.TrimSuffix(meant, "."), recorded) {
+		return nil
+	}
+	return fail.As(fail.Usage, fmt.Errorf("the %s of that cluster is %s, not %s; nothing was destroyed", what, recorded, meant))
+}
+
 // searchTerm keeps wildcards out of the cloud's filters.
 var searchTerm = regexp.MustCompile(`^[a-z0-9.-]*$`)
 
@@ -73,58 +87,79 @@ func (d *destruction) byName(ctx context.Context) error {
 		return err
 	}
 	d.result.Sought = "a cluster named " + strings.TrimSuffix(q.Name+"."+q.BaseDomain, ".")
+	if q.InfraID != "" {
+		d.result.Sought += " with infra ID " + q.InfraID
+	}
 	wanted := platform.Selector{DNS: !q.NoDNS && q.BaseDomain != ""}
 	wanted.Cluster = platform.Cluster{Name: q.Name, BaseDomain: q.BaseDomain, InfraID: q.InfraID}
 	objects, err := platform.Search(ctx, d.cloud.Kinds(), wanted)
 	if err != nil || len(objects) == 0 {
 		return fail.As(fail.Infrastructure, err)
 	}
-	cluster, err := onlyCluster(objects)
+	cluster, err := onlyCluster(objects, q)
 	if err != nil {
 		return err
 	}
 
-	// The mark tells the domain, so the records can be found even if the query did not.
-	exact := platform.Scope{Cluster: cluster, DNS: !q.NoDNS}.Selector()
-	d.result.InfraID, d.result.Sought = cluster.InfraID, cluster.InfraID
-	if !d.DryRun {
-		if exact.DNS != wanted.DNS {
-			if objects, err = platform.Search(ctx, d.cloud.Kinds(), exact); err != nil {
-				return fail.As(fail.Infrastructure, err)
-			}
-		}
-		if err := d.confirm(objects); err != nil {
-			return err
-		}
+	scope := platform.Scope{Cluster: cluster, DNS: !q.NoDNS}
+	if scope.DNS != wanted.DNS {
+		// The mark tells the domain, so the records can be found even though the query did not.
+		objects = nil
 	}
-	return d.remove(ctx, d.cloud.Kinds(), exact, nil)
+	return d.removeConfirmed(ctx, scope, slices.DeleteFunc(objects, func(o platform.Object) bool { return o.Mark.InfraID != cluster.InfraID }))
 }
 
-func (d *destruction) confirm(objects []platform.Object) error {
+// removeConfirmed shows the user a cluster's objects, which it searches for if given none, and removes it if they agree.
+func (d *destruction) removeConfirmed(ctx context.Context, scope platform.Scope, objects []platform.Object) (err error) {
+	d.result.InfraID, d.result.Sought = scope.InfraID, scope.InfraID
+	if len(objects) == 0 {
+		if objects, err = platform.Search(ctx, d.cloud.Kinds(), scope.Selector()); err != nil {
+			return fail.As(fail.Infrastructure, err)
+		}
+	}
+	preview := d.result
+	if preview.Deleted = resourcesOf(objects); d.DryRun || len(objects) == 0 {
+		d.result = preview
+		return nil
+	}
 	if d.Confirm != nil {
-		preview := d.result
-		preview.Deleted = resourcesOf(objects)
 		if err := d.Confirm(preview); err != nil {
 			return err
 		}
 	}
 	if slices.ContainsFunc(objects, func(o platform.Object) bool { return o.Mark.Asset == platform.MachineName }) {
-		d.warnStillRegistered("its keys were in the cluster's directory")
+		d.warnStillRegistered("that takes the cluster's state")
 	}
-	return nil
+	return d.remove(ctx, d.cloud.Kinds(), scope.Selector(), nil)
 }
 
-func onlyCluster(objects []platform.Object) (platform.Cluster, error) {
-	var names []string
+func onlyCluster(objects []platform.Object, q Query) (platform.Cluster, error) {
+	clusters := map[string]platform.Cluster{}
+	var elsewhere platform.Object
 	for _, o := range objects {
-		names = append(names, fmt.Sprintf("%s (%s)", o.Mark.InfraID, o.Mark.Domain()))
+		if o.Region != "" && o.Region != q.Region {
+			elsewhere = o
+		} else if clusters[o.Mark.InfraID].BaseDomain == "" {
+			clusters[o.Mark.InfraID] = o.Mark.Cluster
+		}
 	}
-	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > 1 {
-		return platform.Cluster{}, fail.As(fail.Usage,
-			fmt.Errorf("several clusters have that name: %s; choose one with --infra-id", strings.Join(names, ", ")))
+	var only platform.Cluster
+	var names []string
+	for _, id := range slices.Sorted(maps.Keys(clusters)) {
+		only = clusters[id]
+		names = append(names, fmt.Sprintf("%s (%s)", id, only.Domain()))
 	}
-	return objects[0].Mark.Cluster, nil
+	var problem error
+	switch {
+	case len(names) == 0:
+		// Deleting its records alone would leave its VM running, and free its name.
+		problem = fmt.Errorf("cluster %s is in %s, not %s; search there", elsewhere.Mark.InfraID, elsewhere.Region, q.Region)
+	case len(names) > 1:
+		problem = fmt.Errorf("several clusters have that name: %s; choose one with --infra-id", strings.Join(names, ", "))
+	default:
+		problem = q.agrees(only)
+	}
+	return only, fail.As(fail.Usage, problem)
 }
 
 // Rival returns the search for the cluster whose name made Create fail, if that is why it did.
@@ -134,6 +169,6 @@ func Rival(cfg *installconfig.Config, failure error) (Query, bool) {
 		return Query{}, false
 	}
 	other := taken.Other
-	region := providers()[cfg.CloudProvider].region(cfg)
-	return Query{Provider: cfg.CloudProvider, Region: region, Name: other.Name, BaseDomain: other.BaseDomain, InfraID: other.InfraID}, true
+	region := cmp.Or(taken.Region, providers()[cfg.CloudProvider].region(cfg))
+	return Query{Provider: cfg.CloudProvider, Region: region, Name: other.Name, BaseDomain: other.BaseDomain, InfraID: other.InfraID, NoDNS: !cfg.ManageDNS}, true
 }

@@ -73,6 +73,12 @@ func providers() map[string]provider {
 	}
 }
 
+// CheckProvider fails for a provider on which no cluster can be made.
+func CheckProvider(name string) error {
+	_, err := providerNamed(name)
+	return err
+}
+
 func providerNamed(name string) (provider, error) {
 	p := providers()[name]
 	if p.open == nil {

@@ -122,7 +122,7 @@ func TestEditedUserdataIsWhatTheVMBootsWith(t *testing.T) {
 	w.Edit(config, "access:\n", "access:\n  extraPorts: [8080]\n")
 	w.wantWrites(func() { w.Create("cluster").Exits(4, "comes from an edit") })
 
-	w.Destroy().OK("which you had edited")
+	w.Destroy().OK("which you may have edited")
 	equal(t, "the edit after destroy", w.Read(userdata), edited)
 	w.wantWrites(func() { w.Create("cluster").Exits(4, "move it away") })
 }

@@ -133,3 +133,19 @@ func TestTwoJobsRaceForOneName(t *testing.T) {
 		})
 	}
 }
+
+func TestAClosedPipeDoesNotEndTheRun(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	reader.Close()
+	create := w.Command(w.Args("create cluster")...)
+	create.Stderr = writer
+	if err := create.Run(); err != nil {
+		t.Fatal(err)
+	}
+	w.wantResources(whole)
+}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"cluster-install.io/microshift-installer/test/harness"
 	"cluster-install.io/microshift-installer/test/sim"
 )
 
@@ -162,10 +163,24 @@ func TestConfigFileAndNameChooseTheDirectory(t *testing.T) {
 	w.Run("create", "cluster", "--config", w.Path(config), "--name", "edge", "-o", "json").OK().Decode(&result)
 	equal(t, "the kubeconfig", result.Kubeconfig, filepath.Join(w.Home, ".microshift-installer", "edge", "auth", "kubeconfig"))
 
+	w.Run("create", "cluster", "--name", "edge").Exits(3, "holds a cluster", "--config")
 	w.Run("destroy", "cluster").Exits(2, "Destroy the cluster edge?", "--yes")
 	w.Run("create", "userdata", "--config", w.Path(config)).OK()
 	w.Run("destroy", "cluster", "--yes").Exits(2, "several clusters: demo, edge")
 	w.wantResources(whole)
 	w.Run("destroy", "cluster", "--name", "edge").OK()
 	w.wantResources(0)
+}
+
+func TestTheSSHCommandNamesAKeyThatWorks(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	home := &harness.Cluster{User: w.User, Dir: filepath.Join(w.Home, ".ssh")}
+	if err := os.Mkdir(home.Dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	home.Write("id_rsa", "private")
+	home.Write("id_rsa.pub", "ssh-rsa UNRELATED")
+	w.Create("cluster").OK("ssh -i " + w.Path("auth/id_ed25519"))
+	home.Write("id_rsa.pub", regexp.MustCompile(`ssh-ed25519 \S+`).FindString(w.Read(config)))
+	w.Create("cluster").OK("ssh -i " + home.Path("id_rsa"))
 }

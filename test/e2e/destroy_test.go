@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -89,13 +88,38 @@ func TestDestroyByName(t *testing.T) {
 		search("demo").Exits(2, first.InfraID, second.InfraID, "--infra-id")
 		search("dem*").Exits(2, "no wildcard")
 		search("dem").OK("found nothing of a cluster named dem.")
-		search("").Exits(2, "needs --name")
+		search("").Exits(2, "--name is empty")
+		search("demo", "--infra-id", "typo").OK("with infra ID typo")
+		w.Run("destroy", "cluster", "--provider", "aws", "--region", sim.Region).Exits(2, "needs --name")
 		w.Run("destroy", "cluster", "--name", "demo", "--provider", "aws").Exits(2, "region")
 	})
 	search("demo", "--infra-id", first.InfraID).OK("Deleted aws_route53_record")
 	w.wantResources(whole)
 	equal(t, "the other's records", strings.Count(w.records(), sim.OtherZone), 3)
 	search("Demo", "--base-domain", sim.OtherZone+".").OK(second.InfraID)
+	w.wantResources(0)
+}
+
+func TestDestroyByNameInTheWrongRegionLeavesTheRecords(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	abroad := w.NewCluster("demo")
+	abroad.Edit(config, sim.Region, "eu-west-1")
+	abroad.Create("infrastructure").OK()
+	var refused harness.Result
+	w.wantWrites(func() {
+		w.Destroy("--yes").Exits(2, "is in eu-west-1, not us-east-2")
+		refused = w.Create("infrastructure").Exits(4, "--region eu-west-1")
+	})
+	w.follow(refused, "To destroy the other cluster", "--yes").OK()
+	w.wantResources(0)
+}
+
+func TestDamagedStateWithoutDNSNeedsNoRoute53(t *testing.T) {
+	w := newWorld(t, sim.Options{Hook: refuse("ListHostedZonesByName", "AccessDenied")})
+	w.Configure("manageDNS: false")
+	w.Create("infrastructure").OK()
+	w.Write(state, "")
+	w.follow(w.Destroy().Exits(1), "destroy the cluster without it:", "--yes").OK()
 	w.wantResources(0)
 }
 
@@ -122,58 +146,16 @@ func TestDamagedStateGivesTheCommandThatDestroysByName(t *testing.T) {
 	equal(t, "the state", w.Read(state), damaged)
 }
 
-type legacyEntry struct {
-	Name     string `json:"name"`
-	Type     string `json:"type"`
-	Provider string `json:"provider"`
-	ID       string `json:"id"`
-}
-
-func writeLegacy(w world, entries ...legacyEntry) {
-	raw, _ := json.Marshal(map[string][]legacyEntry{"resources": entries})
-	w.Write(state, string(raw))
-}
-
-func TestLegacyState(t *testing.T) {
+func TestLostStateIsNotTakenForAnEmptyDirectory(t *testing.T) {
 	w := newWorld(t, sim.Options{})
-	neighbour := w.NewCluster("neighbour")
-	neighbour.Create("infrastructure").OK()
-	marked := w.vm()
-
-	vpc := made("vpcId", w.ec2("CreateVpc", "CidrBlock=10.9.0.0/16"))
-	unlisted := made("vpcId", w.ec2("CreateVpc", "CidrBlock=10.8.0.0/16"))
-	subnet := made("subnetId", w.ec2("CreateSubnet", "VpcId="+vpc, "CidrBlock=10.9.0.0/24", "AvailabilityZone=us-east-2a"))
-	gateway := made("internetGatewayId", w.ec2("CreateInternetGateway"))
-	w.ec2("AttachInternetGateway", "InternetGatewayId="+gateway, "VpcId="+vpc)
-	instance := made("instanceId", w.ec2("RunInstances", "ImageId="+marked.ImageID, "InstanceType=t3.medium", "SubnetId="+subnet, "MinCount=1", "MaxCount=1"))
-	w.record("CREATE", "demo.example.com", "192.0.2.7")
-	w.record("CREATE", "*.apps.demo.example.com", "192.0.2.7")
-	entries := []legacyEntry{
-		{"vpc", "aws_vpc", "aws", vpc}, {"subnet", "aws_subnet", "aws", subnet}, {"gateway", "aws_internet_gateway", "aws", gateway},
-		{"microshift_node", "aws_instance", "aws", instance},
-		{"dns", "aws_route53_record", "aws", w.zone() + "_demo.example.com_A"}, {"apps", "aws_route53_record", "aws", "*.apps.demo.example.com"},
-		{"long gone", "aws_eip", "aws", "eipalloc-00000000000000000"}, {"wildcard", "aws_vpc", "aws", "vpc-*"},
-		{"taken over", "aws_instance", "aws", marked.ID}, {"claimed", "aws_route53_record", "aws", "api.neighbour.example.com"},
+	w.Create("cluster").OK()
+	if err := os.Remove(w.Path(state)); err != nil {
+		t.Fatal(err)
 	}
-	writeLegacy(w, entries...)
-	listed := w.Read(state)
-
-	// Under other credentials nothing is found, and the only list of these IDs must survive that.
-	stranger := *w.User
-	stranger.Env = append(stranger.Env[:len(stranger.Env):len(stranger.Env)], "AWS_ACCESS_KEY_ID="+sim.OtherAccessKey)
-	w.wantWrites(func() {
-		stranger.Run(w.Args("destroy cluster")...).OK("it is kept")
-		w.Destroy("--dry-run").OK("Would delete aws_instance " + instance)
-	})
-	equal(t, "the state", w.Read(state), listed)
-
-	writeLegacy(w, append(entries, legacyEntry{"bucket", "aws_s3_bucket", "aws", "mine"})...)
-	w.Destroy().Exits(4, `"aws_s3_bucket"`, "left aws_instance "+marked.ID+" alone")
-	w.wantResources(whole + 1)
-	equal(t, "the state still lists the bucket", strings.Contains(w.Read(state), "aws_s3_bucket"), true)
-
-	writeLegacy(w, legacyEntry{"vpc", "aws_vpc", "aws", unlisted})
-	w.Destroy().OK(fmt.Sprint("Deleted aws_vpc ", unlisted))
-	w.wantResources(whole)
-	w.Create("infrastructure").OK()
+	refused := w.Create("cluster").Exits(1, "is missing, though metadata.json says that this directory holds cluster demo-")
+	w.follow(refused, "To destroy it:").Exits(2, "pass --yes")
+	w.follow(refused, "To destroy it:", "--yes").OK("Kept " + w.Path(userdata))
+	w.wantResources(0)
+	equal(t, "the files left", fmt.Sprint(filesOf(t, w.Dir)[2:]), "[cluster-state.json install-config.yaml userdata/cloud-init.yaml]")
+	w.Create("userdata").Exits(1, "was not generated for this cluster")
 }

@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"cluster-install.io/microshift-installer/test/harness"
 	"cluster-install.io/microshift-installer/test/sim"
 )
 
@@ -54,9 +57,12 @@ func TestLostVMTakesRecreate(t *testing.T) {
 	w.wantWrites(func() { w.Create("cluster", "--recreate").OK() })
 	lost := w.vm()
 	w.ec2("TerminateInstances", "InstanceId.1="+lost.ID)
-	w.wantWrites(func() { w.Create("cluster").Exits(4, lost.ID+" no longer exists", "the cluster's data", "--recreate") })
+	var refused harness.Result
+	w.wantWrites(func() { refused = w.Create("cluster").Exits(4, lost.ID+" no longer exists", "the cluster's data") })
 
-	w.Create("cluster", "--recreate").OK()
+	w.Configure("    instanceType: t3.large")
+	w.follow(refused, "To make a new VM:").OK()
+	equal(t, "the new VM's type", w.vm().InstanceType, "t3.large")
 	w.wantResources(whole)
 	equal(t, "a new VM at the old address", w.vm().ID != lost.ID && w.vm().PublicIP == lost.PublicIP, true)
 	equal(t, "a secret under the first-boot key", w.vm().Node.State().SecretExposed, false)
@@ -114,4 +120,62 @@ func TestNoCapacityAnywhereEndsAndCanBeRetried(t *testing.T) {
 	w.Create("cluster").OK()
 	w.wantResources(whole)
 	equal(t, "the zone", w.vm().Zone, "us-east-2a")
+}
+
+// launch starts a machine of someone else's in the cluster's subnet, with these tags.
+func launch(w world, tags map[string]string) string {
+	parameters := []string{"ImageId=" + w.vm().ImageID, "InstanceType=t3.medium", "SubnetId=" + w.vm().SubnetID, "MinCount=1", "MaxCount=1", "ClientToken=theirs"}
+	for i, key := range slices.Sorted(maps.Keys(tags)) {
+		tag := fmt.Sprintf("TagSpecification.1.Tag.%d.", i+1)
+		parameters = append(parameters, "TagSpecification.1.ResourceType=instance", tag+"Key="+key, tag+"Value="+tags[key])
+	}
+	return made("instanceId", w.ec2("RunInstances", parameters...))
+}
+
+func TestACopyOfTheVMIsNotOurs(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	w.Create("infrastructure").OK()
+	ours := w.sim.Resources()[slices.IndexFunc(w.sim.Resources(), func(r sim.Resource) bool { return r.Type == "aws_instance" })]
+	restored := launch(w, ours.Tags)
+	w.wantWrites(func() { w.Create("infrastructure").OK() })
+
+	w.ec2("AssociateAddress", "AllocationId="+w.id("aws_eip", "address"), "InstanceId="+restored)
+	w.Create("infrastructure").Exits(4, "is in use by "+restored)
+	w.Destroy().Exits(4, "in use by aws_network_interface")
+	equal(t, "the copy", w.vm().ID+" "+w.vm().State+" "+fmt.Sprint(w.vm().PublicIP != ""), restored+" running true")
+}
+
+func TestAResourceThatLostItsMarkIsNamed(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	w.Create("infrastructure").OK()
+	address := w.id("aws_eip", "address")
+	w.ec2("DeleteTags", "ResourceId.1="+w.id("aws_vpc", "vpc"), "Tag.1.Key=microshift-installer/base-domain")
+	w.wantWrites(func() { w.Create("infrastructure").OK() })
+
+	w.ec2("DeleteTags", "ResourceId.1="+address, "Tag.1.Key=microshift-installer/infra-id")
+	w.wantWrites(func() { w.Create("infrastructure").Exits(4, "aws_eip "+address+" has lost the mark") })
+	w.Destroy().Exits(4, "aws_eip "+address+" has lost the mark")
+	w.wantResources(1)
+	w.ec2("ReleaseAddress", "AllocationId="+address)
+	w.Destroy().OK()
+}
+
+func TestRecordsThatLostTheirClaimKeepTheAddress(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	w.Create("infrastructure").OK()
+	for _, r := range w.sim.Resources() {
+		if r.Record != nil && r.Record.Type == "TXT" {
+			w.recordOf("TXT", "DELETE", r.Record.Name, r.Record.Values...)
+		}
+	}
+	w.Destroy().Exits(4, "demo.example.com_A has lost the mark")
+	w.id("aws_eip", "address")
+}
+
+func TestACallThatKeepsFailingIsMentioned(t *testing.T) {
+	w := newWorld(t, sim.Options{Hook: refuse("CreateVpc", "RequestLimitExceeded")})
+	create := w.Start(w.Args("create infrastructure")...)
+	create.Await("Warning: still trying: ec2:CreateVpc: RequestLimitExceeded")
+	w.sim.SetHook(nil)
+	create.Wait().OK()
 }

@@ -130,10 +130,15 @@ func (w world) zone() string {
 // record changes an A record behind the installer's back.
 func (w world) record(action, name, address string) {
 	w.T.Helper()
+	w.recordOf("A", action, name, address)
+}
+
+func (w world) recordOf(typ, action, name string, values ...string) {
+	w.T.Helper()
 	w.send(http.MethodPost, "route53", "/2013-04-01/hostedzone/"+w.zone()+"/rrset", fmt.Sprintf(
-		`<ChangeResourceRecordSetsRequest><ChangeBatch><Changes><Change><Action>%s</Action><ResourceRecordSet><Name>%s.</Name><Type>A</Type><TTL>60</TTL>`+
+		`<ChangeResourceRecordSetsRequest><ChangeBatch><Changes><Change><Action>%s</Action><ResourceRecordSet><Name>%s.</Name><Type>%s</Type><TTL>60</TTL>`+
 			`<ResourceRecords><ResourceRecord><Value>%s</Value></ResourceRecord></ResourceRecords></ResourceRecordSet></Change></Changes></ChangeBatch>`+
-			`</ChangeResourceRecordSetsRequest>`, action, name, address))
+			`</ChangeResourceRecordSetsRequest>`, action, name, typ, strings.Join(values, "</Value></ResourceRecord><ResourceRecord><Value>")))
 }
 
 func (w world) send(method, service, path, body string) string {

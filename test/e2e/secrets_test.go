@@ -116,3 +116,14 @@ func TestStandaloneUserdataHoldsTheSecretsAndSaysSo(t *testing.T) {
 		t.Error("destroy left the secrets behind")
 	}
 }
+
+func TestMessagesSayWhereASecretIs(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	if err := os.Chmod(w.Path(config), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	w.Env = append(w.Env, "MICROSHIFT_INSTALLER_RHSM_PASSWORD=stale")
+	w.Create("cluster").Exits(5, "rhsm.password comes from MICROSHIFT_INSTALLER_RHSM_PASSWORD", "other users can read it")
+	w.Env = append(w.Env, "MICROSHIFT_INSTALLER_PULL_SECRET="+sim.PullSecret)
+	equal(t, "a warning with both secrets overridden", strings.Contains(w.Create("install-config").OK().Stderr, "other users"), false)
+}

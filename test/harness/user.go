@@ -37,7 +37,7 @@ func (u *User) Command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), hang)
 	u.T.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, Binary(), args...)
-	cmd.Dir, cmd.Env = u.Home, slices.Clone(u.Env)
+	cmd.Args[0], cmd.Dir, cmd.Env = "microshift-installer", u.Home, slices.Clone(u.Env)
 	return cmd
 }
 

@@ -112,3 +112,18 @@ func TestCreateInfrastructureAgain(t *testing.T) {
 	c.Create("infrastructure").OK()
 	equal(t, "the writes once the change is made", a.writes(t), nil)
 }
+
+func TestAFirewallThatHasNoEffectIsMentioned(t *testing.T) {
+	t.Parallel()
+	a := newAccount(t)
+	c := a.newCluster(t, "demo", "4.20")
+	if first := c.Create("infrastructure").OK(); strings.Contains(first.Stderr, "lets nothing out") {
+		t.Errorf("a new group draws a warning\n%s", first)
+	}
+	o := a.owned(t, c)
+	group := o.group.Get("groupId")
+	other := a.EC2("CreateSecurityGroup", "VpcId="+o.vpc.Get("vpcId"), "GroupName=other", "GroupDescription=other").Get("groupId")
+	a.EC2("ModifyInstanceAttribute", "InstanceId="+o.instance.Get("instanceId"), "GroupId.1="+other)
+	a.EC2("RevokeSecurityGroupEgress", "GroupId="+group, "IpPermissions.1.IpProtocol=-1", "IpPermissions.1.IpRanges.1.CidrIp=0.0.0.0/0")
+	c.Create("infrastructure").OK(group+" lets nothing out", "taken out of its security group "+group)
+}

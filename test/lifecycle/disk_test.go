@@ -35,7 +35,7 @@ func (tr *trial) runOnFullDisk(command string) {
 	}
 	args := tr.cluster.Args(command)
 	cmd := tr.cluster.Command(args...)
-	cmd.Path, cmd.Args = self, append([]string{self, onFullDisk}, cmd.Args...)
+	cmd.Path, cmd.Args = self, append([]string{self, onFullDisk, cmd.Path}, cmd.Args[1:]...)
 	output, err := cmd.CombinedOutput()
 	if cmd.ProcessState == nil {
 		tr.t.Fatal(err)

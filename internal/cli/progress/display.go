@@ -2,6 +2,7 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -128,7 +129,7 @@ func (d *Display) Observe(e asset.Event) {
 	case e.Kind == asset.Warning:
 		d.show(logrus.WarnLevel, yellow, "Warning: ", e.Message)
 	case levelOf(e) == logrus.DebugLevel:
-		d.show(logrus.DebugLevel, faint, fmt.Sprintf("debug: %s ", e.Kind), line)
+		d.show(logrus.DebugLevel, faint, "debug: ", e.Asset+": "+cmp.Or(e.Message, string(e.Kind)))
 	case d.live == nil && (e.Kind == asset.Progress || e.Kind == asset.Finished && e.Pass == asset.Destroying):
 		// An asset's last progress is its result, which need not be said twice.
 		d.show(logrus.InfoLevel, plain, "", line)

@@ -50,7 +50,7 @@ func TestPlainLinesAtEachLevel(t *testing.T) {
 		"error": ending,
 		"warn":  "Warning: slow\nWarning: old version\n" + ending,
 		"info":  "Creating demo\n" + middle + ending,
-		"debug": "Creating demo\ndebug: started vpc: \ndebug: debug vpc: a detail\n" + middle + ending,
+		"debug": "Creating demo\ndebug: vpc: started\ndebug: vpc: a detail\n" + middle + ending,
 	} {
 		d, out := toFile(t)
 		must(t, d.SetLevel(level))

@@ -54,6 +54,9 @@ func (a *scope) Generate(ctx context.Context, s *asset.Step) error {
 		},
 	}
 	if err := platform.Unchanged(was.Fixed, now.Fixed); err != nil {
+		if was.Name != now.Name {
+			return fmt.Errorf("%w\nThis directory holds cluster %s. To go on with it, pass --name %s; for another, use a new directory", err, was.InfraID, was.Name)
+		}
 		return err
 	}
 	if a.account == "" {

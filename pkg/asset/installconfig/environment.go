@@ -20,6 +20,7 @@ func (l *loader) overrideSecrets() {
 		// CI systems pass an undefined secret as an empty variable.
 		if value := l.opts.Getenv(variable); strings.TrimSpace(value) != "" {
 			l.override(path, value, variable)
+			l.config.variables[path] = variable
 			return variable
 		}
 		return ""

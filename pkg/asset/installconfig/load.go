@@ -112,7 +112,7 @@ func newLoader(opts Options) *loader {
 	if opts.Getenv == nil {
 		opts.Getenv = func(string) string { return "" }
 	}
-	config := &Config{given: map[string]bool{}}
+	config := &Config{given: map[string]bool{}, variables: map[string]string{}}
 	l := &loader{
 		opts: opts, config: config, fields: fieldsOf(config),
 		entries: map[string]entry{}, overrides: map[string]string{},

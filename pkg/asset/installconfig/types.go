@@ -41,7 +41,8 @@ type Config struct {
 	// Platform holds a block for each provider. Only that of CloudProvider is read.
 	Platform Platform `yaml:"platform"`
 
-	given map[string]bool
+	given     map[string]bool
+	variables map[string]string
 }
 
 // Metadata names the cluster.
@@ -127,3 +128,6 @@ func (c *Config) Domain() string { return c.Metadata.Name + "." + c.BaseDomain }
 
 // Given reports whether a field, such as "platform.aws.instanceType", holds anything but a built-in default.
 func (c *Config) Given(field string) bool { return c.given[field] }
+
+// Variable names the environment variable that has overridden a field, if one has.
+func (c *Config) Variable(field string) string { return c.variables[field] }

@@ -66,7 +66,8 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 		keys := Keys{Installer: id.Login.Line(), HostPrivate: id.FirstBoot.PEM, HostPublic: id.FirstBoot.Line()}
 		content, record, err = a.offer(ctx, s, cfg, keys, files)
 	case s.Digest(content) != record.Digest:
-		err = fmt.Errorf("%s was edited after the VM had booted with it, so the edit can have no effect; undo it, or delete the file", FileName)
+		err = fmt.Errorf("%s was edited after the VM had booted with it, or auth/digest.key has been lost; "+
+			"an edit can have no effect now, so undo it, or delete the file", FileName)
 	}
 	if err != nil {
 		return err

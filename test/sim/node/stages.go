@@ -29,7 +29,8 @@ func stages() []stage {
 	configuration := []string{settingsPath, namesPath, pullSecretPath}
 	return []stage{
 		{"system", settings, (*Node).checkSystem},
-		{"register", credentialPaths(), (*Node).register},
+		// A new password for the same login is no reason to register again.
+		{"register", slices.DeleteFunc(credentialPaths(), func(path string) bool { return path == secrets+"rhsm-password" }), (*Node).register},
 		{"repos", settings, nil},
 		{"packages", settings, nil},
 		{"storage", settings, nil},

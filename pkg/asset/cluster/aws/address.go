@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,14 +10,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/wait"
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
 type address struct {
 	tagged
 	ip string
-	// user is the network interface that the address is associated with.
-	user string
+	// user is the network interface that the address is associated with, and instance that interface's.
+	user, instance string
 }
 
 type addressResource struct{ builder }
@@ -37,7 +39,9 @@ func (c *cloud) describeAddresses(ctx context.Context, filters ...types.Filter) 
 		return nil, explain(err)
 	}
 	for _, a := range out.Addresses {
-		found = append(found, address{newTagged(typeAddress, a.AllocationId, a.Tags), aws.ToString(a.PublicIp), aws.ToString(a.NetworkInterfaceId)})
+		found = append(found, address{
+			newTagged(typeAddress, a.AllocationId, a.Tags), aws.ToString(a.PublicIp), aws.ToString(a.NetworkInterfaceId), aws.ToString(a.InstanceId),
+		})
 	}
 	return found, nil
 }
@@ -55,6 +59,26 @@ func (r addressResource) Create(ctx context.Context, _ *asset.Step, in platform.
 
 func (r addressResource) Converge(_ *asset.Step, want, was tagSpec, have address) []platform.Fix {
 	return r.retag(want, was, have.tagged)
+}
+
+// associate never takes the address from another machine.
+func (c *cloud) associate(ctx context.Context, id, instance string) error {
+	_, err := c.ec2.AssociateAddress(ctx, &ec2.AssociateAddressInput{AllocationId: &id, InstanceId: &instance, AllowReassociation: aws.Bool(false)})
+	// InvalidInstanceID is the answer for one that this call does not see as running yet.
+	if err = deferIf(explain(err), "InvalidInstanceID"); !is(err, "Resource.AlreadyAssociated") {
+		return err
+	}
+	found, readErr := c.describeAddresses(ctx, filter("allocation-id", id))
+	switch {
+	case readErr != nil:
+		return readErr
+	case len(found) == 0 || found[0].user == "":
+		// The read lags, and an earlier try may have worked.
+		return wait.Again(err)
+	case found[0].instance == instance:
+		return nil
+	}
+	return fmt.Errorf("%s is in use by %s; disassociate it there first", found[0].ip, cmp.Or(found[0].instance, found[0].user))
 }
 
 // deleteAddress follows the instance, whose end frees the address. It never takes one from another machine.

@@ -50,7 +50,9 @@ func (c *cloud) Account(ctx context.Context) (string, error) {
 	if c.config.Credentials == nil {
 		return "", fmt.Errorf("there are no AWS credentials; %s", advice)
 	}
-	if _, err := c.config.Credentials.Retrieve(ctx); err != nil {
+	if _, err := c.config.Credentials.Retrieve(ctx); ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	} else if err != nil {
 		return "", fmt.Errorf("there are no usable AWS credentials (%w); %s", err, advice)
 	}
 	var account string

@@ -23,6 +23,7 @@ const callTimeout = 30 * time.Second
 // whose reply was lost, so package platform alone decides what is repeated.
 func tune(config aws.Config, observe asset.Observer, limiter *rate.Limiter) aws.Config {
 	config.Retryer, config.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
+	trouble := &trouble{observe: observe, due: map[string]time.Time{}}
 	each := middleware.InitializeMiddlewareFunc("MicroShiftInstaller", func(
 		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
 	) (middleware.InitializeOutput, middleware.Metadata, error) {
@@ -34,7 +35,9 @@ func tune(config aws.Config, observe asset.Observer, limiter *rate.Limiter) aws.
 		}
 		began := time.Now()
 		out, metadata, err := next.HandleInitialize(ctx, in)
-		line := fmt.Sprintf("%s took %s", awsmiddleware.GetOperationName(ctx), time.Since(began).Round(time.Millisecond))
+		operation := awsmiddleware.GetOperationName(ctx)
+		trouble.note(awsmiddleware.GetServiceID(ctx), operation, err)
+		line := fmt.Sprintf("%s took %s", operation, time.Since(began).Round(time.Millisecond))
 		if err != nil {
 			line += ": " + err.Error()
 		}

@@ -41,6 +41,10 @@ func (r recordsResource) Spec(s *asset.Step) recordsSpec {
 	return recordsSpec{Zone: asset.Get(s, r.zone).id, Address: asset.Get(s, r.address).ip}
 }
 
+func (r recordsResource) claim(mark platform.Mark, spec recordsSpec) platform.Claim {
+	return platform.Claim{Mark: mark, Address: spec.Address, Region: r.config.Region}
+}
+
 func (r recordsResource) Find(ctx context.Context, selector platform.Selector) ([]records, error) {
 	return r.findRecords(ctx, selector)
 }
@@ -51,8 +55,12 @@ func (c *cloud) findRecords(ctx context.Context, selector platform.Selector) (fo
 		return nil, nil
 	}
 	zones, err := c.zonesFor(ctx, selector.Domain())
-	for _, zone := range zones {
+	for i, zone := range zones {
 		one, err := c.readRecords(ctx, zone.id, selector.Cluster)
+		if i > 0 && is(err, "AccessDenied", "NoSuchHostedZone") {
+			// Rights often end at the nearest zone. If the state has records in this one, their ID is checked.
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +71,7 @@ func (c *cloud) findRecords(ctx context.Context, selector platform.Selector) (fo
 
 func (r recordsResource) Create(ctx context.Context, s *asset.Step, in platform.Intent[recordsSpec]) (records, error) {
 	made := records{zone: in.Spec.Zone}
-	err := r.change(ctx, s, made.zone, made.pointAt(in.Mark, in.Spec.Address))
+	err := r.change(ctx, s, made.zone, made.pointAt(r.claim(in.Mark, in.Spec)))
 	if is(err, "InvalidChangeBatch") {
 		// Someone has taken a name since Plan, or an earlier call of ours did work.
 		if now, readErr := r.readRecords(ctx, made.zone, in.Mark.Cluster); readErr == nil && now.conflict(in.Mark.Cluster) != nil {
@@ -77,7 +85,7 @@ func (r recordsResource) Create(ctx context.Context, s *asset.Step, in platform.
 
 func (r recordsResource) Converge(s *asset.Step, want, _ recordsSpec, have records) []platform.Fix {
 	var fixes []platform.Fix
-	if !have.complete && len(have.pointAt(have.Mark, want.Address)) > 0 {
+	if !have.complete && len(have.pointAt(r.claim(have.Mark, want))) > 0 {
 		fixes = append(fixes, platform.Fix{What: "pointing the records at the address", Do: func(ctx context.Context) error {
 			now, err := r.readRecords(ctx, have.zone, have.Mark.Cluster)
 			if err == nil {
@@ -86,7 +94,7 @@ func (r recordsResource) Converge(s *asset.Step, want, _ recordsSpec, have recor
 			if err != nil {
 				return err
 			}
-			return r.change(ctx, s, have.zone, now.pointAt(have.Mark, want.Address))
+			return r.change(ctx, s, have.zone, now.pointAt(r.claim(have.Mark, want)))
 		}})
 	}
 	var last lastChange

@@ -57,12 +57,13 @@ func (e *apiError) outcome(status int) platform.Outcome {
 		"InvalidRouteTableID.NotFound", "InvalidGroup.NotFound", "InvalidAllocationID.NotFound", "InvalidInstanceID.NotFound",
 		"InvalidVolume.NotFound", "InvalidNetworkInterfaceID.NotFound":
 		return platform.Missing
-	case "IncorrectState", "IncorrectInstanceState", "Gateway.NotAttached", "DependencyViolation", "VolumeInUse", "InvalidIPAddress.InUse":
+	case "IncorrectState", "IncorrectInstanceState", "Gateway.NotAttached", "DependencyViolation", "InvalidIPAddress.InUse":
 		return platform.Deferred
-	case "InvalidSubnet.Conflict", "InvalidGroup.Duplicate", "Resource.AlreadyAssociated", "RouteAlreadyExists":
+	case "InvalidSubnet.Conflict", "InvalidGroup.Duplicate", "Resource.AlreadyAssociated", "RouteAlreadyExists", "VolumeInUse":
 		return platform.Taken
-	case "InsufficientInstanceCapacity":
-		// The one refusal that comes with status 500.
+	}
+	if strings.HasPrefix(e.code, "Insufficient") {
+		// A lack of capacity is a refusal, though it comes with status 500.
 		return platform.Refused
 	}
 	if status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || e.code == "RequestTimeout" {
@@ -102,6 +103,17 @@ func explain(err error) error {
 func is(err error, codes ...string) bool {
 	e, ok := errors.AsType[*apiError](err)
 	return ok && slices.Contains(codes, e.code)
+}
+
+// says reports whether an explained error has the code, with the words in its message.
+func says(err error, code, words string) bool {
+	e, ok := errors.AsType[*apiError](err)
+	return ok && e.code == code && strings.Contains(e.message, words)
+}
+
+// zoneRefuses reports whether a launch could work in another zone.
+func zoneRefuses(err error) bool {
+	return is(err, "InsufficientInstanceCapacity", "InsufficientVolumeCapacity", "InsufficientCapacity") || says(err, "Unsupported", "Availability Zone")
 }
 
 // unless drops an explained error that has one of the codes.

@@ -60,7 +60,7 @@ func (c *cloud) givenImage(ctx context.Context, id string, where placement) (typ
 		return types.Image{}, err
 	}
 	if out == nil || len(out.Images) == 0 || out.Images[0].State != types.ImageStateAvailable {
-		return types.Image{}, fmt.Errorf("%s is not available to this account in %s; correct node.image, or leave it out", id, c.config.Region)
+		return types.Image{}, fmt.Errorf("%s is not available to this account in %s; set node.image to one that is", id, c.config.Region)
 	}
 	found := out.Images[0]
 	if string(found.Architecture) != where.architecture {

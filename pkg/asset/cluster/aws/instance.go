@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -43,6 +44,7 @@ type instance struct {
 	state    types.InstanceStateName
 	reason   string
 	publicIP string
+	groups   []string
 	// parts are the disks and the interface that were made with it.
 	parts []string
 }
@@ -65,7 +67,8 @@ type instanceResource struct {
 func (b builder) instance(p instanceParents) asset.Of[instance] {
 	return platform.NewAsset(b.site, platform.Definition{
 		Name: platform.MachineName, Type: typeInstance, Idempotent: true, Loss: platform.MachineLoss,
-		Needs: []asset.Asset{b.site.Userdata, p.place, p.image, p.subnet, p.group, p.address, p.routes},
+		FreeOnRemake: []string{"platform.aws.instanceType", "node.image"},
+		Needs:        []asset.Asset{b.site.Userdata, p.place, p.image, p.subnet, p.group, p.address, p.routes},
 	}, instanceResource{b, p})
 }
 
@@ -100,6 +103,13 @@ func (c *cloud) describeInstances(ctx context.Context, filters ...types.Filter) 
 
 func newInstance(i types.Instance) instance {
 	one := instance{tagged: newTagged(typeInstance, i.InstanceId, i.Tags), publicIP: aws.ToString(i.PublicIpAddress), reason: "no reason given"}
+	if token := aws.ToString(i.ClientToken); token != "" && one.Mark.Token != "" && token != one.Mark.Token {
+		// A restored backup, or "launch more like this", copies the tags. The call that made it was not ours.
+		one.Mark = platform.Mark{}
+	}
+	for _, g := range i.SecurityGroups {
+		one.groups = append(one.groups, aws.ToString(g.GroupId))
+	}
 	if i.State != nil {
 		one.state = i.State.Name
 	}
@@ -141,10 +151,12 @@ func (r instanceResource) Create(ctx context.Context, s *asset.Step, in platform
 			HttpTokens:   types.HttpTokensStateRequired,
 			// One hop keeps the metadata, and so the userdata, from pods.
 			HttpPutResponseHopLimit: aws.Int32(1),
+			// Where an account's default turns this on, EC2 refuses every tag with a slash in its key.
+			InstanceMetadataTags: types.InstanceMetadataTagsStateDisabled,
 		},
 		TagSpecifications: spec.onCreate(in.Mark, types.ResourceTypeInstance, types.ResourceTypeVolume, types.ResourceTypeNetworkInterface),
 	})
-	if err = explain(err); is(err, "InsufficientInstanceCapacity") && r.site.Config.Platform.AWS.Zone == "" {
+	if err = explain(err); zoneRefuses(err) && r.site.Config.Platform.AWS.Zone == "" {
 		return instance{}, &platform.NoCapacityError{Place: placement{instanceType: spec.Type, zone: spec.Zone}.String(), Err: err}
 	} else if err != nil {
 		return instance{}, err
@@ -170,10 +182,11 @@ func (r instanceResource) Converge(s *asset.Step, want, was instanceSpec, have i
 	}
 	if address := asset.Get(s, r.parents.address); address.ip == "" || address.ip != have.publicIP {
 		fixes = append(fixes, platform.Fix{What: "associating the address", Do: func(ctx context.Context) error {
-			_, err := r.ec2.AssociateAddress(ctx, &ec2.AssociateAddressInput{AllocationId: &address.ID, InstanceId: &have.ID})
-			// InvalidInstanceID is the answer for one that this call does not see as running yet.
-			return deferIf(explain(err), "InvalidInstanceID")
+			return r.associate(ctx, address.ID, have.ID)
 		}})
+	}
+	if !s.Planning() && len(have.groups) > 0 && !slices.Contains(have.groups, want.Group) {
+		s.Warn("%s has been taken out of its security group %s, so `access` has no effect on it", have.ID, want.Group)
 	}
 	return fixes
 }

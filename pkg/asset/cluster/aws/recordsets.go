@@ -25,13 +25,17 @@ type records struct {
 	complete bool
 }
 
-func recordsID(zone string, cluster platform.Cluster) string { return zone + "_" + cluster.Domain() }
+// recordsID is Terraform's ID for the first of the records, which stands for them all.
+func recordsID(zone string, cluster platform.Cluster) string {
+	return zone + "_" + cluster.Domain() + "_A"
+}
 
 // readRecords reads from the cluster's domain onward. Names sort by their labels in reverse, so all
 // of the cluster's follow at once, however large the zone.
 func (c *cloud) readRecords(ctx context.Context, zone string, cluster platform.Cluster) (records, error) {
 	r := records{zone: zone}
-	for in := (&route53.ListResourceRecordSetsInput{HostedZoneId: &zone, StartRecordName: aws.String(cluster.Domain() + ".")}); ; {
+	in := &route53.ListResourceRecordSetsInput{HostedZoneId: &zone, StartRecordName: aws.String(cluster.Domain() + "."), MaxItems: aws.Int32(20)}
+	for {
 		out, err := c.route53.ListResourceRecordSets(ctx, in)
 		if err != nil {
 			return r, explain(err)
@@ -45,7 +49,7 @@ func (c *cloud) readRecords(ctx context.Context, zone string, cluster platform.C
 			}
 		}
 		if !out.IsTruncated || !strings.HasSuffix("."+plainName(out.NextRecordName), "."+cluster.Domain()) {
-			r.Object = platform.Object{Type: typeRecords, ID: recordsID(zone, cluster), Mark: r.claim.Mark}
+			r.Object = platform.Object{Type: typeRecords, ID: recordsID(zone, cluster), Mark: r.claim.Mark, Region: r.claim.Region}
 			return r, nil
 		}
 		in.StartRecordName, in.StartRecordType, in.StartRecordIdentifier = out.NextRecordName, out.NextRecordType, out.NextRecordIdentifier
@@ -60,7 +64,7 @@ func (r records) owns(set types.ResourceRecordSet) bool {
 // conflict names what keeps the cluster from having its records.
 func (r records) conflict(cluster platform.Cluster) error {
 	if other := r.claim.Mark.Cluster; other.InfraID != "" && other.InfraID != cluster.InfraID {
-		return &platform.NameTakenError{Other: other}
+		return &platform.NameTakenError{Other: other, Region: r.claim.Region}
 	}
 	var foreign []string
 	if r.claimed != nil && r.claim.Mark.InfraID == "" {
@@ -80,11 +84,12 @@ func (r records) conflict(cluster platform.Cluster) error {
 
 // pointAt lists the changes that make every name, and the claim, hold the address. It deletes exactly
 // what was read, so Route 53 refuses the whole batch if anyone has written since.
-func (r records) pointAt(mark platform.Mark, address string) []types.Change {
+func (r records) pointAt(claim platform.Claim) []types.Change {
 	var changes []types.Change
+	mark, address := claim.Mark, claim.Address
 	moved := r.claimed == nil || r.claim.Address != address
 	if moved {
-		changes = append(r.removal(), creation(platform.ClaimName(mark.Cluster), types.RRTypeTxt, platform.Claim{Mark: mark, Address: address}.Values()...))
+		changes = append(r.removal(), creation(platform.ClaimName(mark.Cluster), types.RRTypeTxt, claim.Values()...))
 	}
 	for _, name := range platform.DNSNames(mark.Cluster) {
 		if moved || !slices.ContainsFunc(r.pointers, func(set types.ResourceRecordSet) bool { return plainName(set.Name) == name }) {

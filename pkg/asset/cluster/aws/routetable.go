@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/wait"
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
@@ -101,7 +102,12 @@ func (r routeTableResource) Converge(_ *asset.Step, want, was routeTableSpec, ha
 	fixes := r.retag(want.tagSpec, was.tagSpec, have.tagged)
 	if !have.hasDefault || have.gateway != want.Gateway {
 		fixes = append(fixes, platform.Fix{What: "routing to the gateway", Do: func(ctx context.Context) error {
-			return r.route(ctx, have, want.Gateway)
+			err := r.route(ctx, have, want.Gateway)
+			if says(err, "InvalidParameterValue", "different networks") {
+				// The gateway's attachment is not known everywhere yet.
+				return wait.Again(err)
+			}
+			return err
 		}})
 	}
 	if have.associations[want.Subnet] == "" {
@@ -138,8 +144,16 @@ func (c *cloud) deleteRouteTable(ctx context.Context, o platform.Object) error {
 		return readErr
 	}
 	var users []lister
-	for subnet := range table.associations {
-		users = append(users, blockers(c.describeSubnets, filter("subnet-id", subnet)))
+	for id, association := range table.associations {
+		subnets, readErr := c.describeSubnets(ctx, filter("subnet-id", id))
+		if readErr == nil && len(subnets) == 0 {
+			// The association has outlived its subnet.
+			_, readErr = c.ec2.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: &association})
+		}
+		if readErr = unless(explain(readErr), "InvalidAssociationID.NotFound"); readErr != nil {
+			return readErr
+		}
+		users = append(users, func(context.Context) ([]platform.Object, error) { return platform.Objects(subnets), nil })
 	}
 	return nameBlockers(ctx, o, err, users...)
 }

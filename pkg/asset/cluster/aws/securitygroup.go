@@ -25,6 +25,8 @@ type group struct {
 	tagged
 	// rules are those that admit an IPv4 range.
 	rules []platform.Rule
+	// sealed says that the rule which lets everything out has been removed, and no other made.
+	sealed bool
 }
 
 type groupResource struct {
@@ -51,7 +53,7 @@ func (c *cloud) describeGroups(ctx context.Context, filters ...types.Filter) (fo
 	err = eachPage(ctx, pages, func(page *ec2.DescribeSecurityGroupsOutput) {
 		for _, g := range page.SecurityGroups {
 			if aws.ToString(g.GroupName) != "default" {
-				found = append(found, group{newTagged(typeGroup, g.GroupId, g.Tags), rulesOf(g.IpPermissions)})
+				found = append(found, group{newTagged(typeGroup, g.GroupId, g.Tags), rulesOf(g.IpPermissions), len(g.IpPermissionsEgress) == 0})
 			}
 		}
 	})
@@ -72,7 +74,11 @@ func (r groupResource) Create(ctx context.Context, _ *asset.Step, in platform.In
 	return group{tagged: in.Spec.created(typeGroup, out.GroupId, in.Mark)}, nil
 }
 
-func (r groupResource) Converge(_ *asset.Step, want, was groupSpec, have group) []platform.Fix {
+func (r groupResource) Converge(s *asset.Step, want, was groupSpec, have group) []platform.Fix {
+	if have.sealed && !s.Planning() {
+		// Not repaired, because some accounts remove that rule as a policy.
+		s.Warn("%s lets nothing out, so the node cannot reach Red Hat or a registry; add an outbound rule", have.ID)
+	}
 	fixes := r.retag(want.tagSpec, was.tagSpec, have.tagged)
 	var what []string
 	if extra := without(have.rules, want.Rules); len(extra) > 0 {
