@@ -16,8 +16,8 @@ type Install struct {
 	Cluster platform.Cluster
 	// Size is the machine's, Range the network's, Zone the subnet's, and Label is on every item.
 	Size, Range, Zone, Label string
-	Recreate          bool
-	Observer          asset.Observer
+	Recreate                 bool
+	Observer                 asset.Observer
 }
 
 // NewInstall returns the cluster demo.example.com, not yet created, in an empty account.
