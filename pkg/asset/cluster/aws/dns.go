@@ -45,8 +45,15 @@ func (r recordsResource) claim(mark platform.Mark, spec recordsSpec) platform.Cl
 	return platform.Claim{Mark: mark, Address: spec.Address, Region: r.config.Region}
 }
 
+// Find also refuses names that are not free, since it has read them anyway.
 func (r recordsResource) Find(ctx context.Context, selector platform.Selector) ([]records, error) {
-	return r.findRecords(ctx, selector)
+	found, err := r.findRecords(ctx, selector)
+	for i, zone := range found {
+		if err == nil && (i == 0 || selector.Matches(zone.Mark)) {
+			err = zone.conflict(selector.Cluster)
+		}
+	}
+	return found, err
 }
 
 // findRecords looks in every zone that could hold them, in case a nearer one has been made since.

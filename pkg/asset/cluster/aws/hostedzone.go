@@ -18,7 +18,7 @@ import (
 
 type hostedZone struct{ id, name string }
 
-// hostedZone picks the zone for the cluster's records, and checks that their names are free.
+// hostedZone picks the zone for the cluster's records.
 func (b builder) hostedZone() asset.Of[hostedZone] {
 	return platform.NewLookup(b.site, "hosted-zone", nil, func(ctx context.Context, s *asset.Step) (hostedZone, error) {
 		cluster := asset.Get(s, b.site.Scope).Cluster
@@ -36,11 +36,7 @@ func (b builder) hostedZone() asset.Of[hostedZone] {
 				"delete the other, or set manageDNS: false", zone.id, zones[1].id, zone.name)
 		}
 		s.Report("%s (%s)", zone.name, zone.id)
-		current, err := b.readRecords(ctx, zone.id, cluster)
-		if err != nil {
-			return zone, err
-		}
-		return zone, current.conflict(cluster)
+		return zone, nil
 	})
 }
 

@@ -135,25 +135,28 @@ func (c *cloud) route(ctx context.Context, table routeTable, gateway string) err
 
 // deleteRouteTable follows the cluster's subnets, so a subnet that still uses the table is not the cluster's.
 func (c *cloud) deleteRouteTable(ctx context.Context, o platform.Object) error {
-	_, err := c.ec2.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: &o.ID})
-	if err = explain(err); !is(err, "DependencyViolation") {
+	remove := func() error {
+		_, err := c.ec2.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: &o.ID})
+		return explain(err)
+	}
+	if err := remove(); !is(err, "DependencyViolation") {
 		return err
 	}
-	table, readErr := c.rereadRouteTable(ctx, o.ID)
-	if readErr != nil {
-		return readErr
+	table, err := c.rereadRouteTable(ctx, o.ID)
+	if err != nil {
+		return err
 	}
 	var users []lister
 	for id, association := range table.associations {
-		subnets, readErr := c.describeSubnets(ctx, filter("subnet-id", id))
-		if readErr == nil && len(subnets) == 0 {
+		subnets, err := c.describeSubnets(ctx, filter("subnet-id", id))
+		if err == nil && len(subnets) == 0 {
 			// The association has outlived its subnet.
-			_, readErr = c.ec2.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: &association})
+			_, err = c.ec2.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: &association})
 		}
-		if readErr = unless(explain(readErr), "InvalidAssociationID.NotFound"); readErr != nil {
-			return readErr
+		if err = unless(explain(err), "InvalidAssociationID.NotFound"); err != nil {
+			return err
 		}
 		users = append(users, func(context.Context) ([]platform.Object, error) { return platform.Objects(subnets), nil })
 	}
-	return nameBlockers(ctx, o, err, users...)
+	return nameBlockers(ctx, o, remove(), users...)
 }
