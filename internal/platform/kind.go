@@ -36,6 +36,8 @@ type Kind struct {
 	List   func(context.Context, Selector) ([]Object, error)
 	// ByID returns the resource of that ID, marked or not, if it exists.
 	ByID func(ctx context.Context, id string) ([]Object, error)
+	// Stripped, if set, does CheckGone's work for a resource that has several parts.
+	Stripped func(context.Context, Selector, asset.Resource) error
 	// Delete returns once the object no longer stands in the way of those in Before.
 	Delete func(context.Context, Object) error
 }
@@ -76,6 +78,9 @@ func (k Kind) Search(ctx context.Context, selector Selector) ([]Object, error) {
 // CheckGone is for a recorded resource that the selector no longer finds. It fails if that one
 // exists without its mark, since it would then be billed for, and never be touched again.
 func (k Kind) CheckGone(ctx context.Context, selector Selector, recorded asset.Resource) error {
+	if k.Stripped != nil {
+		return Retry(ctx, func() error { return k.Stripped(ctx, selector, recorded) })
+	}
 	if k.ByID == nil {
 		return nil
 	}

@@ -170,5 +170,5 @@ func Rival(cfg *installconfig.Config, failure error) (Query, bool) {
 	}
 	other := taken.Other
 	region := cmp.Or(taken.Region, providers()[cfg.CloudProvider].region(cfg))
-	return Query{Provider: cfg.CloudProvider, Region: region, Name: other.Name, BaseDomain: other.BaseDomain, InfraID: other.InfraID, NoDNS: !cfg.ManageDNS}, true
+	return Query{Provider: cfg.CloudProvider, Region: region, Name: other.Name, BaseDomain: other.BaseDomain, InfraID: other.InfraID}, true
 }

@@ -149,3 +149,12 @@ func TestAClosedPipeDoesNotEndTheRun(t *testing.T) {
 	}
 	w.wantResources(whole)
 }
+
+func TestTheRivalsRecordsGoEvenIfOursWouldHaveHadNone(t *testing.T) {
+	w := newWorld(t, sim.Options{})
+	w.Create("infrastructure").OK()
+	late := w.NewCluster("demo")
+	late.Configure("manageDNS: false")
+	w.follow(late.Create("infrastructure").Exits(4), "To destroy the other cluster", "--yes").OK()
+	w.wantResources(0)
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -168,8 +169,18 @@ func TestRecordsThatLostTheirClaimKeepTheAddress(t *testing.T) {
 			w.recordOf("TXT", "DELETE", r.Record.Name, r.Record.Values...)
 		}
 	}
-	w.Destroy().Exits(4, "demo.example.com_A has lost the mark")
+	w.record("DELETE", "demo.example.com", w.vm().PublicIP)
+	stopped := w.Destroy().Exits(4, "api.demo.example.com A", "*.apps.demo.example.com A", "have lost the mark")
 	w.id("aws_eip", "address")
+
+	const claim = "_microshift-installer.demo.example.com"
+	values := regexp.MustCompile(`"[a-z-]+=[^"]+"`).FindAllString(stopped.Stderr, -1)
+	part := slices.DeleteFunc(slices.Clone(values), func(value string) bool { return !strings.Contains(value, "infra-id") })
+	w.recordOf("TXT", "CREATE", claim, part...)
+	w.Destroy("--timeout", "30s").Exits(4, "have lost the mark")
+	w.recordOf("TXT", "UPSERT", claim, values...)
+	w.Destroy().OK()
+	w.wantResources(0)
 }
 
 func TestACallThatKeepsFailingIsMentioned(t *testing.T) {

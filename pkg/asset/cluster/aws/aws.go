@@ -30,6 +30,8 @@ type cloud struct {
 
 	zonesMu sync.Mutex
 	zones   map[string][]hostedZone
+	// unreadZones are those already warned of.
+	unreadZones sync.Map
 }
 
 // New returns the platform for config's region and credentials. It makes no call.

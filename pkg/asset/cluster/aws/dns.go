@@ -47,31 +47,11 @@ func (r recordsResource) claim(mark platform.Mark, spec recordsSpec) platform.Cl
 
 // Find also refuses names that are not free, since it has read them anyway.
 func (r recordsResource) Find(ctx context.Context, selector platform.Selector) ([]records, error) {
-	found, err := r.findRecords(ctx, selector)
+	found, _, err := r.findRecords(ctx, selector)
 	for i, zone := range found {
 		if err == nil && (i == 0 || selector.Matches(zone.Mark)) {
 			err = zone.conflict(selector.Cluster)
 		}
-	}
-	return found, err
-}
-
-// findRecords looks in every zone that could hold them, in case a nearer one has been made since.
-func (c *cloud) findRecords(ctx context.Context, selector platform.Selector) (found []records, err error) {
-	if !selector.DNS {
-		return nil, nil
-	}
-	zones, err := c.zonesFor(ctx, selector.Domain())
-	for i, zone := range zones {
-		one, err := c.readRecords(ctx, zone.id, selector.Cluster)
-		if i > 0 && is(err, "AccessDenied", "NoSuchHostedZone") {
-			// Rights often end at the nearest zone. If the state has records in this one, their ID is checked.
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, one)
 	}
 	return found, err
 }

@@ -43,7 +43,11 @@ func (c *cloud) readRecords(ctx context.Context, zone string, cluster platform.C
 		for _, set := range out.ResourceRecordSets {
 			switch name := plainName(set.Name); {
 			case name == platform.ClaimName(cluster) && set.Type == types.RRTypeTxt:
-				r.claimed, r.claim = &set, platform.ParseClaim(valuesOf(set))
+				r.claimed = &set
+				// Part of a claim is none: it would not say which records it covers.
+				if claim := platform.ParseClaim(valuesOf(set)); claim.Address != "" && claim.Mark.Domain() == cluster.Domain() {
+					r.claim = claim
+				}
 			case slices.Contains(platform.DNSNames(cluster), name) && (set.Type == types.RRTypeA || set.Type == types.RRTypeCname):
 				r.pointers = append(r.pointers, set)
 			}

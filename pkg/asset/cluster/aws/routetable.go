@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -148,6 +149,9 @@ func (c *cloud) deleteRouteTable(ctx context.Context, o platform.Object) error {
 	}
 	var users []lister
 	for id, association := range table.associations {
+		if id == "" {
+			return &platform.Fault{Outcome: platform.Taken, Err: fmt.Errorf("someone has associated it with a gateway; remove %s first", association)}
+		}
 		subnets, err := c.describeSubnets(ctx, filter("subnet-id", id))
 		if err == nil && len(subnets) == 0 {
 			// The association has outlived its subnet.
