@@ -86,7 +86,7 @@ func (a *adapter[Spec, Out]) call(ctx context.Context, s *asset.Step, want Spec,
 	if replay {
 		intent = open[len(open)-1]
 	}
-	frozen, err := thaw[Spec](intent.Applied)
+	frozen, err := Thaw[Spec](intent.Applied)
 	if err != nil {
 		return out, err
 	}

@@ -180,7 +180,7 @@ func (a *adapter[Spec, Out]) lastApplied(state asset.State, seen sighting[Out], 
 			maps.DeleteFunc(applied.Fixed, func(field, _ string) bool { return slices.Contains(a.def.FreeOnRemake, field) })
 		}
 	}
-	was, err := thaw[Spec](applied)
+	was, err := Thaw[Spec](applied)
 	return applied, was, err
 }
 
@@ -211,7 +211,8 @@ func freeze[Spec any](spec Spec) (asset.Applied, error) {
 	return asset.Applied{Spec: raw, Fixed: fixedOf(spec)}, err
 }
 
-func thaw[Spec any](applied asset.Applied) (Spec, error) {
+// Thaw decodes a stored spec.
+func Thaw[Spec any](applied asset.Applied) (Spec, error) {
 	var spec Spec
 	if err := json.Unmarshal(applied.Spec, &spec); err != nil {
 		return spec, &asset.DamagedError{Err: fmt.Errorf("a resource's spec: %w", err)}

@@ -105,11 +105,8 @@ func (d *destruction) byState(ctx context.Context, ledger *asset.Ledger) error {
 }
 
 func (d *destruction) inScope(ctx context.Context, ledger *asset.Ledger, scope platform.Scope) error {
-	if err := d.connect(ctx, scope.Provider, scope.Region); err != nil {
+	if err := d.connectTo(ctx, scope); err != nil {
 		return err
-	}
-	if err := scope.CheckAccount(d.result.Account); err != nil {
-		return fail.As(fail.Infrastructure, err)
 	}
 	if !d.DryRun && ledger.State().Phase != asset.PhaseDestroyed {
 		if err := ledger.Update(ctx, func(s *asset.State) { s.Phase = asset.PhaseDestroying }); err != nil {
@@ -120,6 +117,14 @@ func (d *destruction) inScope(ctx context.Context, ledger *asset.Ledger, scope p
 	}
 	d.result.InfraID, d.result.Sought = scope.InfraID, scope.InfraID
 	return d.remove(ctx, d.cloud.Kinds(), scope.Selector(), ledger)
+}
+
+// connectTo also makes sure that the credentials are for the cluster's account.
+func (d *destruction) connectTo(ctx context.Context, scope platform.Scope) error {
+	if err := d.connect(ctx, scope.Provider, scope.Region); err != nil {
+		return err
+	}
+	return fail.As(fail.Infrastructure, scope.CheckAccount(d.result.Account))
 }
 
 func (d *destruction) connect(ctx context.Context, providerName, region string) error {

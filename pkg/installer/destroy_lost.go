@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/identity"
 	"cluster-install.io/microshift-installer/internal/platform"
 	"cluster-install.io/microshift-installer/pkg/asset"
@@ -39,11 +38,8 @@ func (d *destruction) lost(ctx context.Context, ledger *asset.Ledger, scope plat
 	if q, err := d.query(); d.Meant.NoDNS || err == nil && q.NoDNS {
 		scope.DNS = false
 	}
-	if err := d.connect(ctx, scope.Provider, scope.Region); err != nil {
+	if err := d.connectTo(ctx, scope); err != nil {
 		return err
-	}
-	if err := scope.CheckAccount(d.result.Account); err != nil {
-		return fail.As(fail.Infrastructure, err)
 	}
 	if err := d.removeConfirmed(ctx, scope, nil); err != nil || d.DryRun {
 		return err

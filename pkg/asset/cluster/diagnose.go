@@ -19,15 +19,6 @@ func classOf(status node.Status) fail.Class {
 	return fail.Install
 }
 
-// StageError is a stage of the node program that failed.
-type StageError struct {
-	// Reason is a stable CamelCase name for the cause.
-	Reason string
-	text   string
-}
-
-func (e *StageError) Error() string { return e.text }
-
 var configField = regexp.MustCompile(`rhsm\.\w+|pullSecret`)
 
 // diagnose is the one place where text from the node, which has the secrets, enters errors and the log.
@@ -39,7 +30,8 @@ func (a *install) diagnose(ctx context.Context, s *asset.Step, n *session, statu
 		log, err = n.Log(ctx)
 		return err
 	}); err != nil {
-		return &StageError{Reason: "StageFailed", text: fmt.Sprintf("the node failed while %s, and its log could not be read: %v", status.Title(), err)}
+		// Not wrapped, so that the exit code is the stage's and not the connection's.
+		return fmt.Errorf("the node failed while %s, and its log could not be read: %s", status.Title(), err.Error())
 	}
 	cfg := asset.Get(s, a.opts.Config)
 	var pairs []string
@@ -57,6 +49,6 @@ func (a *install) diagnose(ctx context.Context, s *asset.Step, n *session, statu
 			d.Fix += fmt.Sprintf(" %s comes from %s, not from the file.", field, variable)
 		}
 	}
-	return &StageError{Reason: d.Reason, text: fmt.Sprintf("the node failed while %s. %s\n%s\n%s",
-		status.Title(), d.Cause, "  | "+strings.ReplaceAll(evidence, "\n", "\n  | "), d.Fix)}
+	return fmt.Errorf("the node failed while %s. %s\n%s\n%s",
+		status.Title(), d.Cause, "  | "+strings.ReplaceAll(evidence, "\n", "\n  | "), d.Fix)
 }

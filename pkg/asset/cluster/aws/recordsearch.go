@@ -2,7 +2,6 @@ package aws
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,9 +44,9 @@ func (c *cloud) listRecords(ctx context.Context, selector platform.Selector) ([]
 
 // strippedRecords fails while any record that has lost its claim points at the cluster's address.
 func (c *cloud) strippedRecords(ctx context.Context, selector platform.Selector, recorded asset.Resource) error {
-	var spec recordsSpec
-	if err := json.Unmarshal(recorded.Spec, &spec); err != nil {
-		return &asset.DamagedError{Err: fmt.Errorf("the spec of %s: %w", recorded.Name, err)}
+	spec, err := platform.Thaw[recordsSpec](recorded.Applied)
+	if err != nil {
+		return err
 	}
 	zone, _, _ := strings.Cut(recorded.ID, "_")
 	now, err := c.readRecords(ctx, zone, selector.Cluster)
