@@ -140,8 +140,8 @@ bury() {
 			journalctl -u "$unit" -n 20 -o cat
 			echo "the node program stopped without a result"
 		} &>"$state/failure.log" || true
-		{ echo "$line" >"$state/status.new" && mv "$state/status.new" "$state/status"; } || true
 		echo "microshift-node: $line" >>"$root/dev/console" || true
+		{ echo "$line" >"$state/status.new" && mv "$state/status.new" "$state/status"; } || true
 		echo "$line"
 		exit 0
 	fi

@@ -279,10 +279,11 @@ superseded() {
 	[[ $(delivered) != "$attempt" ]]
 }
 
+# The console comes first, so that it already shows whatever the installer has learnt from the status.
 report() {
 	local line="attempt=$attempt stage=$stage state=$1"
-	put 600 "$state/status" "$line"$'\n'
 	echo "microshift-node: $line" | tee -a "$root/dev/console"
+	put 600 "$state/status" "$line"$'\n'
 }
 
 # Takes the lock that a delivery holds, and starts over if one has arrived.
