@@ -12,7 +12,6 @@ import (
 	"cluster-install.io/microshift-installer/internal/identity"
 	"cluster-install.io/microshift-installer/pkg/asset/cluster"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
-	"cluster-install.io/microshift-installer/pkg/asset/userdata"
 	"cluster-install.io/microshift-installer/pkg/installer"
 )
 
@@ -30,7 +29,7 @@ type created struct {
 func (a *app) reportCreated(opts installer.CreateOptions, src source, f createFlags, result installer.Result) error {
 	cfg, elapsed := opts.Config, a.elapsed()
 	out := created{
-		Name: cfg.Metadata.Name, Dir: src.dir, InstallConfig: src.file, Userdata: filepath.Join(src.dir, userdata.FileName),
+		Name: cfg.Metadata.Name, Dir: src.dir, InstallConfig: src.file, Userdata: filepath.Join(src.dir, result.UserdataFile),
 		Result: result, ElapsedSeconds: elapsed.Seconds(),
 	}
 	var text string
@@ -39,7 +38,6 @@ func (a *app) reportCreated(opts installer.CreateOptions, src source, f createFl
 		text = fmt.Sprintf("The userdata is %s\nIt holds none of your secrets, so a VM that boots it waits for them from:\n  %s\n"+
 			"For a VM that you boot yourself, add --standalone.\n", out.Userdata, a.again(installer.Cluster, src, f))
 	case installer.StandaloneUserdata:
-		out.Userdata = filepath.Join(src.dir, userdata.StandaloneFileName)
 		host := cmp.Or(f.address, "ADDRESS")
 		text = fmt.Sprintf("The userdata is %s\nBoot a RHEL VM with it. When its console shows `stage=health state=done`, fetch the kubeconfig:\n  %s > kubeconfig\n",
 			out.Userdata, commandLine("ssh", cfg.Node.User+"@"+host, "sudo", "cat", "/var/lib/microshift/resources/kubeadmin/"+host+"/kubeconfig"))

@@ -31,7 +31,7 @@ const name = "identity"
 type Identity struct {
 	IDs
 	Login Key
-	// FirstBoot is the host key in the userdata. It is replaced before any secret is sent.
+	// FirstBoot is the host key in the userdata, if that carries one. It is replaced before any secret is sent.
 	FirstBoot Key
 }
 
@@ -70,14 +70,15 @@ func Recorded(state asset.State) (IDs, error) {
 	return ids, err
 }
 
-// New returns the asset.
-func New(config asset.Of[*installconfig.Config]) asset.Of[Identity] {
-	return &identity{Base: asset.NewBase[Identity](name, config), config: config}
+// New returns the asset. firstBoot asks for a host key to put in the userdata.
+func New(config asset.Of[*installconfig.Config], firstBoot bool) asset.Of[Identity] {
+	return &identity{Base: asset.NewBase[Identity](name, config), config: config, firstBoot: firstBoot}
 }
 
 type identity struct {
 	asset.Base[Identity]
-	config asset.Of[*installconfig.Config]
+	config    asset.Of[*installconfig.Config]
+	firstBoot bool
 }
 
 func (a *identity) Plan(ctx context.Context, s *asset.Step) (asset.Change, error) {
@@ -98,8 +99,10 @@ func (a *identity) Generate(ctx context.Context, s *asset.Step) error {
 	if out.Login, err = ensureKey(ctx, s, LoginKeyFile); err != nil {
 		return err
 	}
-	if out.FirstBoot, err = ensureKey(ctx, s, HostKeyFile); err != nil {
-		return err
+	if a.firstBoot {
+		if out.FirstBoot, err = ensureKey(ctx, s, HostKeyFile); err != nil {
+			return err
+		}
 	}
 	a.Set(out)
 	if s.Planning() {

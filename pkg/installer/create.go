@@ -31,6 +31,8 @@ type CreateOptions struct {
 
 // Result is what Create has made. Fields beyond the target are empty.
 type Result struct {
+	// UserdataFile is a name in the store.
+	UserdataFile      string     `json:"-"`
 	InfraID           string     `json:"infraID,omitempty"`
 	Address           string     `json:"address,omitempty"`
 	APIURL            string     `json:"apiURL,omitempty"`
@@ -143,7 +145,7 @@ func plan(ctx context.Context, graph *asset.Graph, a assembly, ledger *asset.Led
 }
 
 func (a assembly) result(state asset.State) Result {
-	var r Result
+	r := Result{UserdataFile: a.userdata}
 	if a.identity != nil {
 		r.InfraID = asset.Output(a.identity).InfraID
 	}

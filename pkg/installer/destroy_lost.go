@@ -9,7 +9,6 @@ import (
 	"cluster-install.io/microshift-installer/internal/platform"
 	"cluster-install.io/microshift-installer/pkg/asset"
 	"cluster-install.io/microshift-installer/pkg/asset/cluster"
-	"cluster-install.io/microshift-installer/pkg/asset/userdata"
 )
 
 // LostStateError is a store that has had a cluster, and has lost its state.
@@ -54,7 +53,7 @@ func (d *destruction) lost(ctx context.Context, ledger *asset.Ledger, scope plat
 			state.Files[name] = asset.FileRecord{Credential: true}
 		}
 		// Nothing says whether it was edited, so it is kept.
-		state.Files[userdata.FileName] = asset.FileRecord{}
+		state.Files[providers()[scope.Provider].machines.Format.FileName()] = asset.FileRecord{}
 	}); err != nil {
 		return err
 	}

@@ -25,7 +25,9 @@ const (
 
 // assembly is a target's graph, and the assets whose outputs make the Result. Those beyond the target are nil.
 type assembly struct {
-	target   asset.Asset
+	target asset.Asset
+	// userdata is the name of that file in the store.
+	userdata string
 	identity asset.Of[identity.Identity]
 	settled  asset.Of[platform.Machine]
 	ready    asset.Of[cluster.Endpoint]
@@ -36,7 +38,7 @@ func assemble(ctx context.Context, opts CreateOptions) (assembly, error) {
 	a := assembly{close: func() {}}
 	config := installconfig.NewAsset(opts.Config)
 	if opts.Target == StandaloneUserdata {
-		a.target = userdata.NewStandaloneAsset(config, opts.Address)
+		a.target, a.userdata = userdata.NewStandaloneAsset(config, opts.Address), userdata.StandaloneFileName
 		return a, nil
 	}
 
@@ -44,8 +46,8 @@ func assemble(ctx context.Context, opts CreateOptions) (assembly, error) {
 	if err != nil {
 		return a, err
 	}
-	a.identity = identity.New(config)
-	boot := userdata.NewAsset(config, a.identity, p.userdataLimit)
+	a.identity, a.userdata = identity.New(config, p.machines.Format.CarriesHostKey()), p.machines.Format.FileName()
+	boot := userdata.NewAsset(config, a.identity, p.machines)
 	if a.target = boot; opts.Target == Userdata {
 		return a, nil
 	}

@@ -15,6 +15,7 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset"
 	"cluster-install.io/microshift-installer/pkg/asset/cluster/aws"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+	"cluster-install.io/microshift-installer/pkg/asset/userdata"
 )
 
 // World is all that a run takes from its surroundings. Nothing below reads the process's own.
@@ -43,10 +44,10 @@ func (w World) route() (ssh.Route, error) {
 
 // provider is a row of the one table that knows the platforms by name.
 type provider struct {
-	rules         installconfig.Rules
-	userdataLimit int
-	regionField   string
-	region        func(*installconfig.Config) string
+	rules       installconfig.Rules
+	machines    userdata.Machines
+	regionField string
+	region      func(*installconfig.Config) string
 	// open is nil for a provider whose configs can be checked, but whose clusters cannot be made.
 	open func(ctx context.Context, world World, region string, observe asset.Observer) (platform.Platform, error)
 }
@@ -54,10 +55,10 @@ type provider struct {
 func providers() map[string]provider {
 	return map[string]provider{
 		"aws": {
-			rules:         installconfig.AWSRules(),
-			userdataLimit: 16384,
-			regionField:   "platform.aws.region",
-			region:        func(cfg *installconfig.Config) string { return cfg.Platform.AWS.Region },
+			rules:       installconfig.AWSRules(),
+			machines:    userdata.Machines{Format: userdata.CloudInit, Limit: 16 << 10},
+			regionField: "platform.aws.region",
+			region:      func(cfg *installconfig.Config) string { return cfg.Platform.AWS.Region },
 			open: func(ctx context.Context, world World, region string, observe asset.Observer) (platform.Platform, error) {
 				if world.AWS == nil {
 					return aws.New(sdk.Config{Region: region}, observe), nil

@@ -12,6 +12,7 @@ func (l *loader) applyDefaults() {
 	fallBack(l, "ocpVersion", "4.14")
 	fallBack(l, "sshPrivateKeyPath", "~/.ssh/id_rsa")
 	fallBack(l, "manageDNS", true)
+	fallBack(l, "publish", External)
 	fallBack(l, "access.admin", []netip.Prefix{anywhere()})
 	fallBack(l, "access.apps", []netip.Prefix{anywhere()})
 	fallBack(l, "node.user", "cloud-user")

@@ -30,6 +30,8 @@ type Config struct {
 	RHSM RHSM `yaml:"rhsm"`
 	// ManageDNS makes records for the cluster in the zone of BaseDomain.
 	ManageDNS bool `yaml:"manageDNS"`
+	// Publish is External, or Internal for a node with no public address.
+	Publish string `yaml:"publish"`
 	// Access says who may reach the node.
 	Access Access `yaml:"access"`
 	// Tags go on every resource.
@@ -44,6 +46,12 @@ type Config struct {
 	given     map[string]bool
 	variables map[string]string
 }
+
+// The values of Config.Publish.
+const (
+	External = "External"
+	Internal = "Internal"
+)
 
 // Metadata names the cluster.
 type Metadata struct {

@@ -15,19 +15,16 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
 
-// FileName is the userdata's name in the store.
-const FileName = "userdata/cloud-init.yaml"
-
-// NewAsset returns what the VM boots with. limit is the most bytes that the platform takes.
-func NewAsset(config asset.Of[*installconfig.Config], id asset.Of[identity.Identity], limit int) asset.Of[platform.Boot] {
-	return &boot{Base: asset.NewBase[platform.Boot]("userdata", config, id), config: config, identity: id, limit: limit}
+// NewAsset returns what the VM boots with.
+func NewAsset(config asset.Of[*installconfig.Config], id asset.Of[identity.Identity], machines Machines) asset.Of[platform.Boot] {
+	return &boot{Base: asset.NewBase[platform.Boot]("userdata", config, id), config: config, identity: id, machines: machines}
 }
 
 type boot struct {
 	asset.Base[platform.Boot]
 	config   asset.Of[*installconfig.Config]
 	identity asset.Of[identity.Identity]
-	limit    int
+	machines Machines
 }
 
 type bootRecord struct {
@@ -59,15 +56,18 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 	if booted {
 		login = record.Login.with(cfg.SSHKeys)
 	}
-	content, err := s.Read(ctx, FileName)
+	content, err := s.Read(ctx, a.machines.Format.FileName())
 	switch {
 	case err != nil:
 	case content == nil || !booted:
-		keys := Keys{Installer: id.Login.Line(), HostPrivate: id.FirstBoot.PEM, HostPublic: id.FirstBoot.Line()}
+		keys := Keys{Installer: id.Login.Line()}
+		if a.machines.Format.CarriesHostKey() {
+			keys.HostPrivate, keys.HostPublic = id.FirstBoot.PEM, id.FirstBoot.Line()
+		}
 		content, record, err = a.offer(ctx, s, cfg, keys, files)
 	case s.Digest(content) != record.Digest:
 		err = fmt.Errorf("%s was edited after the VM had booted with it, or auth/digest.key has been lost; "+
-			"an edit can have no effect now, so undo it, or delete the file", FileName)
+			"an edit can have no effect now, so undo it, or delete the file", a.machines.Format.FileName())
 	}
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 	for _, f := range files {
 		if ours, edited := record.Edited[f.Path]; edited && ours != s.Digest(f.Content) {
 			return fmt.Errorf("%s on the node comes from an edit of %s, and would now be generated differently; "+
-				"set the config back, or delete %[2]s to give up the edit", f.Path, FileName)
+				"set the config back, or delete %[2]s to give up the edit", f.Path, a.machines.Format.FileName())
 		}
 	}
 	files = slices.DeleteFunc(files, func(f File) bool { return record.Edited[f.Path] != "" })
@@ -85,7 +85,7 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 	if s.Planning() {
 		return nil
 	}
-	s.Report("%s, %d bytes", FileName, len(content))
+	s.Report("%s, %d bytes", a.machines.Format.FileName(), len(content))
 	return s.Save(ctx, record)
 }
 
@@ -96,11 +96,11 @@ func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Conf
 	if err != nil {
 		return nil, record, err
 	}
-	if len(rendered) > a.limit {
+	if len(rendered) > a.machines.Limit {
 		return nil, record, fail.As(fail.Config, fmt.Errorf("the userdata would be %d bytes, and %s takes %d; list fewer or shorter keys in sshKey",
-			len(rendered), cfg.CloudProvider, a.limit))
+			len(rendered), cfg.CloudProvider, a.machines.Limit))
 	}
-	content, err := s.Offer(ctx, asset.File{Name: FileName, Content: rendered})
+	content, err := s.Offer(ctx, asset.File{Name: a.machines.Format.FileName(), Content: rendered})
 	if err != nil {
 		return nil, record, err
 	}
@@ -109,15 +109,15 @@ func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Conf
 		return content, record, nil
 	}
 
-	if len(content) > a.limit {
-		return nil, record, fmt.Errorf("%s is %d bytes as edited, and %s takes %d; shorten it", FileName, len(content), cfg.CloudProvider, a.limit)
+	if len(content) > a.machines.Limit {
+		return nil, record, fmt.Errorf("%s is %d bytes as edited, and %s takes %d; shorten it", a.machines.Format.FileName(), len(content), cfg.CloudProvider, a.machines.Limit)
 	}
 	var edited editedConfig
 	if err = checkEdited(content, cfg, keys); err == nil {
 		err = yaml.Unmarshal(content, &edited)
 	}
 	if err != nil {
-		return nil, record, fmt.Errorf("%s cannot be used as edited; mend it, or delete it to have it generated again:\n%w", FileName, err)
+		return nil, record, fmt.Errorf("%s cannot be used as edited; mend it, or delete it to have it generated again:\n%w", a.machines.Format.FileName(), err)
 	}
 	record.Edited = map[string]string{}
 	for _, f := range files {
@@ -126,7 +126,7 @@ func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Conf
 		}
 	}
 	if !s.Planning() {
-		s.Warn("using %s as you have edited it", FileName)
+		s.Warn("using %s as you have edited it", a.machines.Format.FileName())
 	}
 	return content, record, nil
 }

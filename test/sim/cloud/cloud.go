@@ -34,7 +34,8 @@ type Hardware struct {
 	Arch      string
 	PrivateIP netip.Addr
 	DataDisks int
-	UserData  []byte
+	// UserData goes to cloud-init. An image without it has a StartupScript, and makes its own host key.
+	UserData, StartupScript []byte
 }
 
 // Machine is a virtual machine as its cloud and the proxy see it. No method blocks.
@@ -44,6 +45,8 @@ type Machine interface {
 	DropConnections()
 	// Console is the serial console's output so far.
 	Console() string
+	// HostKey is the public host key as authorized_keys spells it. It is empty until the first boot.
+	HostKey() string
 	// Listener returns what serves a connection to port until it ends, or nil if nothing listens there.
 	Listener(port uint16) func(net.Conn)
 }

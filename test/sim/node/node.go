@@ -47,11 +47,11 @@ type Node struct {
 
 	mu sync.Mutex
 	// power is nil while the machine is off, and ends when it is turned off.
-	power    context.Context
-	powerOff context.CancelFunc
-	booted   bool
-	conns    map[net.Conn]bool
-	console  strings.Builder
+	power              context.Context
+	powerOff           context.CancelFunc
+	booted, everBooted bool
+	conns              map[net.Conn]bool
+	console            strings.Builder
 
 	files            map[string][]byte
 	deliveries       []Delivery
@@ -111,7 +111,7 @@ func (n *Node) turnOn() {
 	power, off := context.WithCancel(context.Background())
 	n.power, n.powerOff = power, off
 	boot := func() {
-		n.booted = true
+		n.booted, n.everBooted = true, true
 		n.say("Red Hat Enterprise Linux %s (simulated) has booted.", n.hardware.RHEL)
 		n.startProgram()
 	}
@@ -192,6 +192,16 @@ func (n *Node) Console() string {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.console.String()
+}
+
+// HostKey implements cloud.Machine.
+func (n *Node) HostKey() string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.everBooted {
+		return ""
+	}
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(n.hostKey.PublicKey())))
 }
 
 // State is what has happened to a node. Its byte slices are shared, and must not be changed.
