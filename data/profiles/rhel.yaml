@@ -12,6 +12,7 @@ spec:
   provisioningUtility: cloud-init
   supportedCloudProviders:
     - name: aws
+    - name: gcp
 
   # Travels as userdata, which any process on the VM can read. Its templates are given no secret.
   bootstrapConfig:
@@ -25,6 +26,9 @@ spec:
               patch={{ .Release.Patch }}
               rhel={{ index .Release.RHEL 0 }}
               rhel-also={{ join (slice .Release.RHEL 1) " " }}
+              {{- if .NewerRHEL }}
+              rhel-newer=yes
+              {{- end }}
               healthcheck={{ .Release.Healthcheck }}
               hostname={{ .Hostname }}
               domain={{ .Domain }}

@@ -13,6 +13,7 @@ import (
 	"cluster-install.io/microshift-installer/internal/node"
 	"cluster-install.io/microshift-installer/internal/release"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+	"cluster-install.io/microshift-installer/pkg/asset/userdata"
 )
 
 const (
@@ -29,6 +30,7 @@ type host struct {
 	t        *testing.T
 	root     string
 	cfg      *installconfig.Config
+	machines userdata.Machines
 	client   node.Client
 	attempts int
 	systemd

@@ -64,12 +64,12 @@ func (h *host) cloudInit(doc []byte, err error) {
 	h.powerOn()
 }
 
-func (h *host) boot() { h.cloudInit(userdata.CloudInitForTest(h.cfg, userdata.Keys{})) }
+func (h *host) boot() { h.cloudInit(userdata.RenderForTest(h.cfg, h.machines, userdata.Keys{})) }
 
 // deliver sends the config as it is now, as a new attempt.
 func (h *host) deliver() string {
 	h.t.Helper()
-	bootstrap, err := userdata.BootstrapFiles(h.cfg)
+	bootstrap, err := userdata.FilesForTest(h.cfg, h.machines)
 	h.must(err)
 	provisioning, err := userdata.ProvisioningFiles(h.cfg, address)
 	h.must(err)

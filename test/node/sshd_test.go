@@ -30,7 +30,7 @@ func TestOverRealSSH(t *testing.T) {
 		HostPrivate: oneTimePEM,
 		HostPublic:  string(gossh.MarshalAuthorizedKey(oneTime.PublicKey())),
 	}
-	h.cloudInit(userdata.CloudInitForTest(h.cfg, keys))
+	h.cloudInit(userdata.RenderForTest(h.cfg, h.machines, keys))
 	listening := h.startSSHD(keys.Installer)
 	me, err := user.Current()
 	h.must(err)

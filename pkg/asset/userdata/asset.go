@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"gopkg.in/yaml.v3"
-
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/identity"
 	"cluster-install.io/microshift-installer/internal/platform"
@@ -48,10 +46,15 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 	if _, err := s.Load(&record); err != nil {
 		return err
 	}
-	files, err := BootstrapFiles(cfg)
+	keys := Keys{Installer: id.Login.Line()}
+	if a.machines.Format.CarriesHostKey() {
+		keys.HostPrivate, keys.HostPublic = id.FirstBoot.PEM, id.FirstBoot.Line()
+	}
+	config, err := bootConfig(cfg, a.machines, keys)
 	if err != nil {
 		return err
 	}
+	files := config.allFiles()
 	booted, login := platform.MayHaveBooted(s.State()), loginKeys{Given: cfg.SSHKeys}
 	if booted {
 		login = record.Login.with(cfg.SSHKeys)
@@ -60,11 +63,7 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 	switch {
 	case err != nil:
 	case content == nil || !booted:
-		keys := Keys{Installer: id.Login.Line()}
-		if a.machines.Format.CarriesHostKey() {
-			keys.HostPrivate, keys.HostPublic = id.FirstBoot.PEM, id.FirstBoot.Line()
-		}
-		content, record, err = a.offer(ctx, s, cfg, keys, files)
+		content, record, err = a.offer(ctx, s, cfg, config)
 	case s.Digest(content) != record.Digest:
 		err = fmt.Errorf("%s was edited after the VM had booted with it, or auth/digest.key has been lost; "+
 			"an edit can have no effect now, so undo it, or delete the file", a.machines.Format.FileName())
@@ -90,9 +89,10 @@ func (a *boot) Generate(ctx context.Context, s *asset.Step) error {
 }
 
 // offer renders the file. The user's edit of it wins, if the installer can still work with the result.
-func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Config, keys Keys, files []File) ([]byte, bootRecord, error) {
+func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Config, config osConfig) ([]byte, bootRecord, error) {
 	var record bootRecord
-	rendered, err := cloudInit(cfg, keys)
+	output := a.machines.Format.output()
+	rendered, err := output.render(config)
 	if err != nil {
 		return nil, record, err
 	}
@@ -100,7 +100,7 @@ func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Conf
 		return nil, record, fail.As(fail.Config, fmt.Errorf("the userdata would be %d bytes, and %s takes %d; list fewer or shorter keys in sshKey",
 			len(rendered), cfg.CloudProvider, a.machines.Limit))
 	}
-	content, err := s.Offer(ctx, asset.File{Name: a.machines.Format.FileName(), Content: rendered})
+	content, err := s.Offer(ctx, asset.File{Name: output.fileName, Content: rendered})
 	if err != nil {
 		return nil, record, err
 	}
@@ -110,23 +110,20 @@ func (a *boot) offer(ctx context.Context, s *asset.Step, cfg *installconfig.Conf
 	}
 
 	if len(content) > a.machines.Limit {
-		return nil, record, fmt.Errorf("%s is %d bytes as edited, and %s takes %d; shorten it", a.machines.Format.FileName(), len(content), cfg.CloudProvider, a.machines.Limit)
+		return nil, record, fmt.Errorf("%s is %d bytes as edited, and %s takes %d; shorten it", output.fileName, len(content), cfg.CloudProvider, a.machines.Limit)
 	}
-	var edited editedConfig
-	if err = checkEdited(content, cfg, keys); err == nil {
-		err = yaml.Unmarshal(content, &edited)
-	}
+	changed, err := output.review(content, config)
 	if err != nil {
-		return nil, record, fmt.Errorf("%s cannot be used as edited; mend it, or delete it to have it generated again:\n%w", a.machines.Format.FileName(), err)
+		return nil, record, fmt.Errorf("%s cannot be used as edited; mend it, or delete it to have it generated again:\n%w", output.fileName, err)
 	}
 	record.Edited = map[string]string{}
-	for _, f := range files {
-		if !slices.Contains(edited.Files, newCloudFile(f)) {
+	for _, f := range config.allFiles() {
+		if slices.Contains(changed, f.Path) {
 			record.Edited[f.Path] = s.Digest(f.Content)
 		}
 	}
 	if !s.Planning() {
-		s.Warn("using %s as you have edited it", a.machines.Format.FileName())
+		s.Warn("using %s as you have edited it", output.fileName)
 	}
 	return content, record, nil
 }

@@ -1,6 +1,7 @@
 package userdata
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"slices"
@@ -46,4 +47,10 @@ func (k loginKeys) files(cfg *installconfig.Config, installer string) []File {
 		}
 	}
 	return []File{{Path: "/etc/microshift-installer/login-keys", Mode: 0o600, Content: fmt.Appendf(nil, "%s\n%s", cfg.Node.User, list)}}
+}
+
+func sameKey(a, b string) bool {
+	keyA, _, _, _, errA := ssh.ParseAuthorizedKey([]byte(a))
+	keyB, _, _, _, errB := ssh.ParseAuthorizedKey([]byte(b))
+	return errA == nil && errB == nil && bytes.Equal(keyA.Marshal(), keyB.Marshal())
 }

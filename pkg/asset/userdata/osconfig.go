@@ -31,8 +31,11 @@ type osConfig struct {
 // user logs in by key and may use sudo without a password.
 type user struct {
 	name string
+	// keys start with the installer's, unless the userdata is standalone.
 	keys []string
 }
+
+func (u user) installerKey() string { return u.keys[0] }
 
 type hostKey struct {
 	private, public string

@@ -10,16 +10,6 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
 
-// BootstrapFiles returns the files that userdata writes, for bringing a running node up to date.
-func BootstrapFiles(cfg *installconfig.Config) ([]File, error) {
-	values, err := newBootstrapValues(cfg)
-	if err != nil {
-		return nil, err
-	}
-	config, err := renderBootstrap(values)
-	return config.allFiles(), err
-}
-
 // ProvisioningFiles returns the secrets and the certificate's names for a node at that address.
 func ProvisioningFiles(cfg *installconfig.Config, address string) ([]File, error) {
 	if address == "" {
@@ -29,25 +19,24 @@ func ProvisioningFiles(cfg *installconfig.Config, address string) ([]File, error
 	return config.allFiles(), err
 }
 
-// cloudInit renders the userdata of a node that the installer will provision over SSH.
-func cloudInit(cfg *installconfig.Config, keys Keys) ([]byte, error) {
-	values, err := newBootstrapValues(cfg)
+// bootConfig is what the userdata holds for a node that the installer will provision over SSH.
+func bootConfig(cfg *installconfig.Config, machines Machines, keys Keys) (osConfig, error) {
+	values, err := newBootstrapValues(cfg, machines)
 	if err != nil {
-		return nil, err
+		return osConfig{}, err
 	}
 	config, err := renderBootstrap(values)
-	if err != nil {
-		return nil, err
-	}
 	config.user = user{name: cfg.Node.User, keys: slices.Concat([]string{keys.Installer}, cfg.SSHKeys)}
-	config.hostKey = &hostKey{private: string(keys.HostPrivate), public: strings.TrimSpace(keys.HostPublic)}
-	return config.cloudConfig()
+	if machines.Format.CarriesHostKey() {
+		config.hostKey = &hostKey{private: string(keys.HostPrivate), public: strings.TrimSpace(keys.HostPublic)}
+	}
+	return config, err
 }
 
 // standalone renders userdata that holds the secrets too, and so installs MicroShift by itself.
 // With no address, the node uses the one on its default route.
 func standalone(cfg *installconfig.Config, address string) ([]byte, error) {
-	values, err := newBootstrapValues(cfg)
+	values, err := newBootstrapValues(cfg, Machines{})
 	if err != nil {
 		return nil, err
 	}

@@ -54,6 +54,14 @@ func seededKeys(tb testing.TB, seed byte) Keys {
 	return Keys{Installer: publicLine(tb, installer.Public()), HostPrivate: pem.EncodeToMemory(block), HostPublic: publicLine(tb, host.Public())}
 }
 
+func cloudInit(cfg *installconfig.Config, keys Keys) ([]byte, error) {
+	config, err := bootConfig(cfg, Machines{Format: CloudInit}, keys)
+	if err != nil {
+		return nil, err
+	}
+	return config.cloudConfig()
+}
+
 // writtenFiles decodes write_files as cloud-init would.
 func writtenFiles(t *testing.T, doc []byte) map[string]string {
 	var parsed cloudConfig

@@ -32,16 +32,20 @@ func TestRenderGolden(t *testing.T) {
 
 	// The compressed program varies with the Go release, and the key's encoding is salted.
 	varying := regexp.MustCompile(`H4sI[\w+/=]+|(?s)-----BEGIN.*KEY-----`)
-	for name, doc := range map[string][]byte{"cloud-init.yaml": plain, "standalone.yaml": alone} {
-		path, got := filepath.Join("testdata", name), varying.ReplaceAll(doc, []byte("..."))
-		if *updateGolden {
-			noError(t, os.WriteFile(path, got, 0o644))
-		}
-		want, err := os.ReadFile(path)
-		noError(t, err)
-		if diff := cmp.Diff(string(want), string(got)); diff != "" {
-			t.Errorf("%s (go test -update rewrites it):\n%s", name, diff)
-		}
+	checkGolden(t, "cloud-init.yaml", varying.ReplaceAll(plain, []byte("...")))
+	checkGolden(t, "standalone.yaml", varying.ReplaceAll(alone, []byte("...")))
+}
+
+func checkGolden(t *testing.T, name string, got []byte) {
+	t.Helper()
+	path := filepath.Join("testdata", name)
+	if *updateGolden {
+		noError(t, os.WriteFile(path, got, 0o644))
+	}
+	want, err := os.ReadFile(path)
+	noError(t, err)
+	if diff := cmp.Diff(string(want), string(got)); diff != "" {
+		t.Errorf("%s (go test -update rewrites it):\n%s", name, diff)
 	}
 }
 
@@ -58,10 +62,10 @@ func TestRenderWritesTheBootstrapFilesAndNoSecret(t *testing.T) {
 	cfg, keys := typicalConfig(t), seededKeys(t, 1)
 	doc, err := cloudInit(cfg, keys)
 	noError(t, err)
-	files, err := BootstrapFiles(cfg)
+	config, err := bootConfig(cfg, Machines{}, keys)
 	noError(t, err)
 	want := map[string]string{}
-	for _, f := range files {
+	for _, f := range config.allFiles() {
 		want[f.Path] = string(f.Content)
 	}
 	if diff := cmp.Diff(want, writtenFiles(t, doc)); diff != "" {
@@ -133,7 +137,7 @@ func TestRenderNodeName(t *testing.T) {
 		t.Error("the node has a name that MicroShift reserves")
 	}
 	cfg.Metadata.Name = "a\npackages=x"
-	if _, err := BootstrapFiles(cfg); err == nil {
+	if _, err := bootConfig(cfg, Machines{}, Keys{}); err == nil {
 		t.Error("a name with a line break reached the settings")
 	}
 }

@@ -20,6 +20,8 @@ type bootstrapValues struct {
 	// ExtraPorts are in firewalld's notation.
 	ExtraPorts []string
 	DataDiskGB int
+	// NewerRHEL has the node accept a later minor than the release's own.
+	NewerRHEL  bool
 	Standalone bool
 	// OwnAddress has the node put its own address in the certificate, for want of a given one.
 	OwnAddress bool
@@ -36,7 +38,7 @@ var dnsName = regexp.MustCompile(`^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?(\.[a-z0-9]
 // reserved matches the names that MicroShift keeps for its other certificates.
 var reserved = regexp.MustCompile(`^(localhost|127\.0\.0\.1|10\.44\.0\.0|(kubernetes|openshift)(\.default(\.svc(\.cluster\.local)?)?)?)$`)
 
-func newBootstrapValues(cfg *installconfig.Config) (bootstrapValues, error) {
+func newBootstrapValues(cfg *installconfig.Config, machines Machines) (bootstrapValues, error) {
 	rel, err := release.Lookup(cfg.OCPVersion)
 	if err != nil {
 		return bootstrapValues{}, fmt.Errorf("ocpVersion: %w", err)
@@ -45,7 +47,7 @@ func newBootstrapValues(cfg *installconfig.Config) (bootstrapValues, error) {
 	if !dnsName.MatchString(strings.ToLower(cfg.Domain())) {
 		return bootstrapValues{}, fmt.Errorf("metadata.name and baseDomain: %q is not a DNS name", cfg.Domain())
 	}
-	values := bootstrapValues{Release: rel, Hostname: cfg.Metadata.Name, Domain: cfg.Domain(), DataDiskGB: cfg.Node.DataDiskGB}
+	values := bootstrapValues{Release: rel, Hostname: cfg.Metadata.Name, Domain: cfg.Domain(), DataDiskGB: cfg.Node.DataDiskGB, NewerRHEL: machines.NewerRHEL}
 	values.RHELMajor, _, _ = strings.Cut(rel.RHEL[0], ".")
 	// The node's name goes into the external certificate too.
 	if reserved.MatchString(values.Hostname) {

@@ -5,9 +5,11 @@ import (
 	"testing"
 )
 
-func TestCheckEdited(t *testing.T) {
+func TestReviewCloudConfig(t *testing.T) {
 	cfg, keys, other := typicalConfig(t), seededKeys(t, 1), seededKeys(t, 7)
-	rendered, err := cloudInit(cfg, keys)
+	config, err := bootConfig(cfg, Machines{Format: CloudInit}, keys)
+	noError(t, err)
+	rendered, err := config.cloudConfig()
 	noError(t, err)
 	keyLines := strings.Split(string(keys.HostPrivate), "\n")
 	indent := func(pem []byte) string { return strings.ReplaceAll(strings.TrimSpace(string(pem)), "\n", "\n    ") }
@@ -36,7 +38,7 @@ func TestCheckEdited(t *testing.T) {
 				t.Fatalf("the userdata has no %q", c.old)
 			}
 			var got string
-			if err := checkEdited([]byte(strings.ReplaceAll(string(rendered), c.old, c.edit)), cfg, keys); err != nil {
+			if _, err := reviewCloudConfig([]byte(strings.ReplaceAll(string(rendered), c.old, c.edit)), config); err != nil {
 				got = err.Error()
 			}
 			if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {

@@ -10,8 +10,6 @@ import (
 
 	"golang.org/x/crypto/ssh"
 	"gopkg.in/yaml.v3"
-
-	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
 
 // editedConfig is loose wherever cloud-init takes several forms.
@@ -22,37 +20,35 @@ type editedConfig struct {
 	RunCmd  []any        `yaml:"runcmd"`
 }
 
-// checkEdited reports every way in which a user's edit would keep the installer from its node.
-// The file holds a private key, so no message quotes from it.
-func checkEdited(doc []byte, cfg *installconfig.Config, keys Keys) error {
+// reviewCloudConfig quotes nothing from the file, which holds a private key.
+func reviewCloudConfig(doc []byte, want osConfig) (changed []string, err error) {
 	var problems []error
 	if first, _, _ := bytes.Cut(doc, []byte("\n")); string(bytes.TrimRight(first, " \t\r")) != cloudConfigHeader {
 		problems = append(problems, fmt.Errorf("line 1: must be %s, or cloud-init ignores the file", cloudConfigHeader))
 	}
 	var edited editedConfig
 	if err := yaml.Unmarshal(doc, &edited); err != nil {
-		return errors.Join(append(problems, withoutValues(err))...)
-	}
-	files, err := BootstrapFiles(cfg)
-	if err != nil {
-		return err
+		return nil, errors.Join(append(problems, withoutValues(err))...)
 	}
 
-	problems = append(problems, edited.checkUser(cfg.Node.User, keys.Installer))
+	problems = append(problems, edited.checkUser(want.user.name, want.user.installerKey()))
 	signer, err := ssh.ParsePrivateKey([]byte(edited.SSHKeys.Private))
 	public := string(edited.SSHKeys.Public)
-	if err != nil || !sameKey(string(ssh.MarshalAuthorizedKey(signer.PublicKey())), keys.HostPublic) || public != "" && !sameKey(public, keys.HostPublic) {
+	if err != nil || !sameKey(string(ssh.MarshalAuthorizedKey(signer.PublicKey())), want.hostKey.public) || public != "" && !sameKey(public, want.hostKey.public) {
 		problems = append(problems, errors.New("ssh_keys: the ed25519 host key is missing or changed; the installer knows the node by it"))
 	}
-	for _, f := range files {
+	for _, f := range want.allFiles() {
 		if !slices.ContainsFunc(edited.Files, func(e cloudFile) bool { return string(e.Path) == f.Path && e.Content != "" }) {
 			problems = append(problems, fmt.Errorf("write_files: %s is missing or empty; the node needs it to install MicroShift", f.Path))
+		}
+		if !slices.Contains(edited.Files, newCloudFile(f)) {
+			changed = append(changed, f.Path)
 		}
 	}
 	if !strings.Contains(fmt.Sprint(edited.RunCmd), "microshift-node") {
 		problems = append(problems, errors.New("runcmd: nothing starts microshift-node.service"))
 	}
-	return errors.Join(problems...)
+	return changed, errors.Join(problems...)
 }
 
 func (e editedConfig) checkUser(name, installerKey string) error {
@@ -82,12 +78,6 @@ func (e editedConfig) checkUser(name, installerKey string) error {
 		return errors.Join(problems...)
 	}
 	return fmt.Errorf("users: %s (node.user) is missing; the installer logs in as that user", name)
-}
-
-func sameKey(a, b string) bool {
-	keyA, _, _, _, errA := ssh.ParseAuthorizedKey([]byte(a))
-	keyB, _, _, _, errB := ssh.ParseAuthorizedKey([]byte(b))
-	return errA == nil && errB == nil && bytes.Equal(keyA.Marshal(), keyB.Marshal())
 }
 
 var (
