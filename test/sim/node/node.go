@@ -21,7 +21,8 @@ import (
 
 // Settings are what a test can vary.
 type Settings struct {
-	// Boot is the time from power on until SSH answers.
+	// Boot is the time from power on until one can log in. Where a startup script makes the user,
+	// sshd answers for the last tenth of it, and refuses everyone.
 	Boot  time.Duration
 	Stage func(name string) time.Duration
 	// Failures maps a stage that is to fail to its output.
@@ -50,8 +51,10 @@ type Node struct {
 	power              context.Context
 	powerOff           context.CancelFunc
 	booted, everBooted bool
-	conns              map[net.Conn]bool
-	console            strings.Builder
+	// userExists is set once the userdata has been acted on.
+	userExists bool
+	conns      map[net.Conn]bool
+	console    strings.Builder
 
 	files            map[string][]byte
 	deliveries       []Delivery
@@ -67,12 +70,16 @@ type Node struct {
 
 var _ cloud.Machine = (*Node)(nil)
 
-// New returns a machine that is off. Userdata that cloud-init would not accept gives one that nobody can log in to.
+// New returns a machine that is off. Userdata that a real one would not accept gives one that nobody can log in to.
 func New(world World, hardware cloud.Hardware) *Node {
 	n := &Node{world: world, hardware: hardware, conns: map[net.Conn]bool{}, files: map[string][]byte{}, hostKey: newHostKey()}
 	n.done, n.changed = map[string]string{}, make(chan struct{})
 	n.say("This machine is simulated. It runs no RHEL and no MicroShift.")
-	if err := n.cloudInit(hardware.UserData); err != nil {
+	if n.scripted() {
+		if err := n.startupScript(string(hardware.StartupScript)); err != nil {
+			n.say("microshift-startup: failed: %v", err)
+		}
+	} else if err := n.cloudInit(hardware.UserData); err != nil {
 		n.say("cloud-init: %v", err)
 	}
 	return n
@@ -113,16 +120,31 @@ func (n *Node) turnOn() {
 	boot := func() {
 		n.booted, n.everBooted = true, true
 		n.say("Red Hat Enterprise Linux %s (simulated) has booted.", n.hardware.RHEL)
+	}
+	setUp := func() {
+		n.userExists = true
 		n.startProgram()
 	}
-	if d := n.world.Settings().Boot; d > 0 {
-		go func() {
-			sleep(power, d)
-			n.unless(power, boot)
-		}()
-	} else {
+	d := n.world.Settings().Boot
+	if d <= 0 {
 		boot()
+		setUp()
+		return
 	}
+	scriptToRun := n.scripted() && !n.userExists
+	go func() {
+		sleep(power, d-d/10)
+		if scriptToRun {
+			n.unless(power, boot)
+		}
+		sleep(power, d/10)
+		n.unless(power, func() {
+			if !n.booted {
+				boot()
+			}
+			setUp()
+		})
+	}()
 }
 
 func (n *Node) turnOff() {

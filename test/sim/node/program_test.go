@@ -70,7 +70,7 @@ func TestBadSecretFailsItsStageUntilFixed(t *testing.T) {
 func TestNewerImageFails(t *testing.T) {
 	m := boot(t, sim.Options{}, "9.4")
 	equal(m, "result", m.install("a", good()), "attempt=a stage=system state=failed")
-	m.contains(m.run("log"), "this is 9.6")
+	m.contains(m.run("log"), "unsupported RHEL release 9.6")
 }
 
 func TestStageFailsOnRequest(t *testing.T) {

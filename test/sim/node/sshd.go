@@ -26,7 +26,7 @@ type session struct {
 	// ctx ends when the client closes the session or the connection.
 	ctx  context.Context
 	conn net.Conn
-	// oneTimeKey is set if the connection was made before the host key was replaced.
+	// oneTimeKey is set if the connection was made under a host key from the userdata.
 	oneTimeKey bool
 }
 
@@ -35,7 +35,9 @@ func (n *Node) serveSSH(conn net.Conn) {
 		ServerVersion: "SSH-2.0-simulated",
 		PublicKeyCallback: func(meta ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 			known := slices.ContainsFunc(n.login.keys, func(k ssh.PublicKey) bool { return bytes.Equal(k.Marshal(), key.Marshal()) })
-			if meta.User() != n.login.user || !known {
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			if !n.userExists || meta.User() != n.login.user || !known {
 				return nil, errors.New("permission denied")
 			}
 			return &ssh.Permissions{}, nil
@@ -43,7 +45,7 @@ func (n *Node) serveSSH(conn net.Conn) {
 	}
 	n.mu.Lock()
 	config.AddHostKey(n.hostKey)
-	oneTimeKey := n.hostKey != n.permanentHostKey
+	oneTimeKey := !n.scripted() && n.hostKey != n.permanentHostKey
 	n.mu.Unlock()
 
 	_, channels, requests, err := ssh.NewServerConn(conn, config)

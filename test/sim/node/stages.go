@@ -56,8 +56,11 @@ func (n *Node) checkSystem() error {
 			return fmt.Errorf("%s: %s=%s is not a minor version", settingsPath, key, n.setting(key))
 		}
 	}
-	if have, want := n.hardware.RHEL, n.setting("rhel"); slices.Compare(numbers(have), numbers(want)) > 0 {
-		return fmt.Errorf("unsupported RHEL release: this is %s, and MicroShift %s needs %s", have, n.setting("version"), want)
+	have, want := n.hardware.RHEL, n.setting("rhel")
+	supported := have == want || slices.Contains(strings.Fields(n.setting("rhel-also")), have)
+	newer := numbers(have)[0] == numbers(want)[0] && numbers(have)[1] > numbers(want)[1]
+	if accepted := supported || newer && n.setting("rhel-newer") == "yes"; !accepted {
+		return fmt.Errorf("unsupported RHEL release %s: MicroShift %s needs %s", have, n.setting("version"), want)
 	}
 	return nil
 }
