@@ -51,6 +51,17 @@ func parsePorts(text string) (PortRange, *flaw) {
 	return r, nil
 }
 
+func (l *loader) checkPublish() {
+	switch c := l.config; {
+	case l.opts.Standalone, strings.EqualFold(c.Publish, External):
+		c.Publish = External
+	case strings.EqualFold(c.Publish, Internal):
+		c.Publish = Internal
+	default:
+		l.fail("publish", "the value is neither External nor Internal", "write External for a node with a public address, or Internal for one without")
+	}
+}
+
 func (l *loader) checkAccess() {
 	access := &l.config.Access
 	// The router's ports are open already, and clouds refuse a rule that is given twice.
@@ -61,7 +72,10 @@ func (l *loader) checkAccess() {
 	case l.opts.Standalone: // The firewall in front of that VM is the user's.
 	case len(access.Admin) == 0:
 		l.fail("access.admin", "an empty list would lock the installer out", "list the address you run it from, or write anywhere")
-	case slices.Contains(access.Admin, anywhere()):
+	case !slices.Contains(access.Admin, anywhere()):
+	case l.config.Publish == Internal:
+		l.warn("access.admin", "SSH and the API are open to every network that is connected to the cluster's", "list the private ranges that you connect from")
+	default:
 		l.warn("access.admin", "SSH and the API are open to the whole internet", "list the addresses that you connect from")
 	}
 }

@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // DefaultAWSRegion is the region of a config that names none.
 const DefaultAWSRegion = "us-east-2"
 
 const (
-	awsMaxTags  = 50 - 8 // The installer's own tags count toward EC2's limit.
-	awsMaxRules = 60
+	awsMaxTags     = 50 - 8 // The installer's own tags count toward EC2's limit.
+	awsMaxTagKey   = 127
+	awsMaxTagValue = 256
+	awsMaxRules    = 60
 )
 
 // Only forms are checked. Lists of regions and types would go stale, and the plan asks AWS anyway.
@@ -24,7 +27,7 @@ var (
 
 // AWSRules returns the rules for cloudProvider: aws.
 func AWSRules() Rules {
-	return Rules{cidrBits: bounds{16, 28}, complete: completeAWS}
+	return Rules{cidrBits: bounds{16, 28}, checkTag: checkAWSTag, complete: completeAWS}
 }
 
 func completeAWS(l *loader) {
@@ -39,8 +42,12 @@ func completeAWS(l *loader) {
 	l.checkID("platform.aws.zone", awsZone, "an availability zone", DefaultAWSRegion+"a")
 	l.checkID("platform.aws.instanceType", awsType, "an instance type", "t3.medium")
 	l.checkID("node.image", awsImage, "an AMI ID", "ami-0123456789abcdef0")
-	zone := awsZone.FindStringSubmatch(aws.Zone)
-	l.checkZone("platform.aws", aws.Zone, zone != nil && zone[1] == aws.Region)
+	if zone := awsZone.FindStringSubmatch(aws.Zone); zone != nil {
+		l.checkZone("platform.aws", zone[1], aws.Region)
+	}
+	if l.config.Publish == Internal {
+		l.fail("publish", "the installer cannot make a cluster without a public address on AWS yet", "remove it, and limit who may connect with access.admin and access.apps")
+	}
 
 	if n := len(l.config.Tags); n > awsMaxTags {
 		l.fail("tags", fmt.Sprintf("there are %d tags, and AWS has room for %d beside the installer's own", n, awsMaxTags), "remove some")
@@ -51,4 +58,16 @@ func completeAWS(l *loader) {
 		l.fail("access", fmt.Sprintf("sources times ports make %d rules, and a security group takes %d", rules, awsMaxRules),
 			"merge sources into wider CIDRs, or ports into ranges")
 	}
+}
+
+func checkAWSTag(_ *loader, key, value string) *flaw {
+	switch {
+	case key == "Name":
+		return &flaw{"the installer sets the Name tag itself", "choose another key"}
+	case key == "" || utf8.RuneCountInString(key) > awsMaxTagKey:
+		return &flaw{"the key is empty or too long", fmt.Sprintf("use 1 to %d characters", awsMaxTagKey)}
+	case utf8.RuneCountInString(value) > awsMaxTagValue:
+		return &flaw{"the value is too long", fmt.Sprintf("use at most %d characters", awsMaxTagValue)}
+	}
+	return checkReservedKey(key, "aws:", "kubernetes.io/cluster/", "microshift-installer/")
 }

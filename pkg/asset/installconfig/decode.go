@@ -41,6 +41,9 @@ func (l *loader) decode(f field) {
 
 func (l *loader) remembered(path string) bool { return l.origins[path].source == existingCluster }
 
+// written reports whether the user set a field, as opposed to a default or the existing cluster.
+func (l *loader) written(path string) bool { return l.config.Given(path) && !l.remembered(path) }
+
 func (l *loader) setNode(f field, n *yaml.Node) {
 	if parentOf(f.path) == "rhsm" {
 		l.checkQuoting(f.path, n)

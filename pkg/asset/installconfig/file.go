@@ -10,6 +10,8 @@ import (
 
 const noFiles = "files cannot be read from here"
 
+var errDirectory = errors.New("is a directory")
+
 // readFile returns the text of the file that a field names, or fails the field. Neither the path nor
 // the system's error, which quotes it, is reported: the path may be a secret typed in the wrong field.
 func (l *loader) readFile(field string, path *string) []byte {
@@ -30,6 +32,8 @@ func (l *loader) readFile(field string, path *string) []byte {
 		l.fail(field, "the file does not exist", fix)
 	case errors.Is(err, fs.ErrPermission):
 		l.fail(field, "permission to read the file is denied", "check its owner and mode")
+	case errors.Is(err, errDirectory):
+		l.fail(field, "this is a directory, not a file", "add the file's name")
 	case err != nil:
 		l.fail(field, "this is not a file that can be read", fix)
 	case len(raw) > MaxSize:
@@ -48,5 +52,10 @@ func (l *loader) readLimited(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	if f, ok := file.(fs.File); ok {
+		if info, err := f.Stat(); err == nil && info.IsDir() {
+			return nil, errDirectory
+		}
+	}
 	return io.ReadAll(io.LimitReader(file, MaxSize+1))
 }

@@ -63,9 +63,18 @@ func file(path, content string) option {
 	}
 }
 
+func remember(pathValue ...string) option {
+	return func(o *installconfig.Options) {
+		o.Remembered = map[string]string{}
+		for pair := range slices.Chunk(pathValue, 2) {
+			o.Remembered[pair[0]] = pair[1]
+		}
+	}
+}
+
 func standalone(o *installconfig.Options) { o.Standalone = true }
 
-func tryLoad(text string, options ...option) (*installconfig.Config, []installconfig.Problem, error) {
+func optionsWith(options ...option) installconfig.Options {
 	opts := installconfig.Options{
 		Dir: "/clusters/edge", Home: "/home/alice", Now: time.Date(2026, 9, 1, 0, 0, 0, 0, time.UTC),
 		Providers: map[string]installconfig.Rules{"aws": installconfig.AWSRules(), "gcp": installconfig.GCPRules()},
@@ -73,7 +82,11 @@ func tryLoad(text string, options ...option) (*installconfig.Config, []installco
 	for _, apply := range options {
 		apply(&opts)
 	}
-	return installconfig.Load([]byte(text), opts)
+	return opts
+}
+
+func tryLoad(text string, options ...option) (*installconfig.Config, []installconfig.Problem, error) {
+	return installconfig.Load([]byte(text), optionsWith(options...))
 }
 
 func load(t *testing.T, text string, options ...option) *installconfig.Config {

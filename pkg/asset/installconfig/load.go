@@ -54,7 +54,7 @@ func Peek(raw []byte, opts Options, fields ...string) (*Config, error) {
 func load(raw []byte, opts Options) *loader {
 	l := newLoader(opts)
 	if l.read(raw) {
-		rules := l.selectProvider()
+		l.rules = l.selectProvider()
 		l.overrideSecrets()
 		l.decodeFields()
 		l.reportStrays()
@@ -66,12 +66,13 @@ func load(raw []byte, opts Options) *loader {
 		l.checkPullSecret()
 		l.checkRHSM()
 		l.checkLogin()
-		l.checkDisks()
+		l.checkPublish()
 		l.checkAccess()
-		l.checkNetwork(rules.cidrBits)
-		if rules.complete != nil {
-			rules.complete(l)
+		l.checkNetwork(l.rules.cidrBits)
+		if l.rules.complete != nil {
+			l.rules.complete(l)
 		}
+		l.checkDisks() // Last, so that a provider's tighter limits are the ones reported.
 	}
 	return l
 }
@@ -97,6 +98,7 @@ type loader struct {
 	config *Config
 	fields []field
 	doc    document
+	rules  Rules
 
 	entries   map[string]entry  // What the file says, by path.
 	strays    []stray           // The file's keys that are no field.

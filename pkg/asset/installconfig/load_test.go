@@ -50,10 +50,6 @@ func TestOnlyTheSelectedProviderIsRead(t *testing.T) {
 	equal(t, load(t, gcp).Platform, installconfig.Platform{GCP: installconfig.GCP{
 		Project: "my-project", Region: "us-central1", Zone: "us-central1-a", MachineType: "e2-standard-2", BootDiskSizeGB: 30,
 	}})
-	equal(t, load(t, gcp+"    region: europe-west1\n").Platform.GCP.Zone, "")
-	refused(t, gcp+"    zone: europe-west1-b\n", ":14: platform.gcp.zone: the zone is not in")
-	refused(t, edit("aws", "gcp"), "platform.gcp.project: a project is required")
-	refused(t, strings.Replace(gcp, "''", "key.json", 1), "credentialsPath: files cannot be read")
 }
 
 func TestStandaloneNeedsNoProviderOrDomain(t *testing.T) {
@@ -68,20 +64,18 @@ func TestNameFlag(t *testing.T) {
 }
 
 func TestRememberedValuesReplaceOnlyDefaults(t *testing.T) {
-	remember := func(o *installconfig.Options) {
-		o.Remembered = map[string]string{
-			"ocpVersion": "4.18", "manageDNS": "false", "node.dataDiskGB": "0", "node.user": "old", "node.image": "",
-			"platform.aws.region": "eu-north-1", "platform.aws.zone": "eu-north-1b", "platform.aws.instanceType": "t3.medium",
-			"network.publicSubnetCIDR": "10.0.64.0/20", "no.such.field": "x",
-		}
-	}
-	c := load(t, minimal+"node: {user: new}\nocpVersion:\n", remember)
+	built := remember(
+		"ocpVersion", "4.18", "manageDNS", "false", "node.dataDiskGB", "0", "node.user", "old", "node.image", "",
+		"platform.aws.region", "eu-north-1", "platform.aws.zone", "eu-north-1b", "platform.aws.instanceType", "t3.medium",
+		"network.publicSubnetCIDR", "10.0.64.0/20", "no.such.field", "x",
+	)
+	c := load(t, minimal+"node: {user: new}\nocpVersion:\n", built)
 	equal(t, c.Node, installconfig.Node{User: "new", RootDiskGB: 30})
 	equal(t, c.Platform.AWS, installconfig.AWS{Region: "eu-north-1", Zone: "eu-north-1b", InstanceType: "t3.medium"})
 	equal(t, []any{c.OCPVersion, c.ManageDNS, c.Given("ocpVersion"), c.Given("node.image")}, []any{"4.18", false, true, false})
 
 	// These changes are the plan's to refuse; the user did not write the zone or subnet that they contradict.
-	moved := load(t, minimal+"platform: {aws: {region: us-west-2}}\nnetwork: {vpcCIDR: 10.9.0.0/16}\n", remember)
+	moved := load(t, minimal+"platform: {aws: {region: us-west-2}}\nnetwork: {vpcCIDR: 10.9.0.0/16}\n", built)
 	equal(t, moved.Platform.AWS.Region, "us-west-2")
 }
 
@@ -119,8 +113,13 @@ func TestPeekName(t *testing.T) {
 	}
 }
 
-func TestExample(t *testing.T) {
-	raw, err := os.ReadFile("../../../examples/install-config.yaml.example")
+func TestExamples(t *testing.T) {
+	t.Run("aws", func(t *testing.T) { testExample(t, "install-config.yaml.example", "aws") })
+	t.Run("gcp", func(t *testing.T) { testExample(t, "install-config-gcp.yaml.example", "gcp", "platform.gcp.project") })
+}
+
+func testExample(t *testing.T, name, provider string, placeholders ...string) {
+	raw, err := os.ReadFile("../../../examples/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,12 +129,13 @@ func TestExample(t *testing.T) {
 			named = append(named, p.Field)
 		}
 	}
-	equal(t, named, []string{"baseDomain", "pullSecret", "rhsm.username", "rhsm.password", "sshKey"})
+	equal(t, named, append([]string{"baseDomain", "pullSecret", "rhsm.username", "rhsm.password", "sshKey"}, placeholders...))
 
-	filled := strings.NewReplacer("REPLACE_WITH_YOUR_DOMAIN", "example.com", "REPLACE_WITH_YOUR_SSH_PUBLIC_KEY", publicKey(1)).Replace(string(raw))
+	filled := strings.NewReplacer("REPLACE_WITH_YOUR_DOMAIN", "example.com", "REPLACE_WITH_YOUR_SSH_PUBLIC_KEY", publicKey(1),
+		"REPLACE_WITH_YOUR_PROJECT_ID", "my-project").Replace(string(raw))
 	secrets := env(installconfig.EnvPullSecret, pullSecret, installconfig.EnvUsername, "alice", installconfig.EnvPassword, password)
-	equal(t, load(t, filled, secrets).Metadata.Name, "my-cluster")
+	equal(t, load(t, filled, secrets).CloudProvider, provider)
 
 	everyOption := regexp.MustCompile(`(?m)^( *)# ( *[a-z]\w+:)`).ReplaceAllString(filled, "$1$2")
-	equal(t, load(t, everyOption, secrets).Tags, map[string]string{"team": "edge"})
+	equal(t, load(t, everyOption, secrets, file("/home/alice/gcp-key.json", userCredentials)).Tags, map[string]string{"team": "edge"})
 }

@@ -24,11 +24,17 @@ func (l *loader) checkName() {
 	const path = "metadata.name"
 	name := strings.ToLower(l.config.Metadata.Name)
 	l.config.Metadata.Name = name
+	var refused *flaw
+	if l.rules.checkName != nil {
+		refused = l.rules.checkName(name)
+	}
 	switch {
 	case name == "":
 		l.fail(path, "a cluster name is required", "set it, or pass --name")
 	case !label.MatchString(name):
 		l.fail(path, "the name is not a DNS label", "use only a-z, 0-9 and inner hyphens, such as edge-1")
+	case refused != nil:
+		l.fail(path, refused.message, refused.fix)
 	case len(name) > maxName:
 		l.fail(path, fmt.Sprintf("the name has %d characters", len(name)), fmt.Sprintf("use at most %d", maxName))
 	case numeric.MatchString(name):

@@ -79,7 +79,7 @@ func (l *loader) checkReserved(vpc netip.Prefix) {
 
 // checkSubnet leaves a remembered subnet alone: if it no longer fits, the plan refuses the changed VPC.
 func (l *loader) checkSubnet(path string, subnet netip.Prefix, bits bounds) {
-	if !l.config.Given(path) || l.remembered(path) {
+	if !l.written(path) {
 		return
 	}
 	if vpc := l.config.Network.VPCCIDR; l.sound(vpcField) && (!vpc.Contains(subnet.Addr()) || subnet.Bits() < vpc.Bits()) {

@@ -11,6 +11,9 @@ import (
 type Rules struct {
 	// cidrBits bounds the prefix lengths of the network and its subnets.
 	cidrBits bounds
+	// checkName and checkTag, if set, add to what holds for every provider.
+	checkName func(name string) *flaw
+	checkTag  func(l *loader, key, value string) *flaw
 	// complete fills in the provider's defaults and checks the result.
 	complete func(*loader)
 }
@@ -72,8 +75,14 @@ func (l *loader) checkID(path string, form *regexp.Regexp, what, example string)
 
 // checkZone compares a zone with its region. A remembered zone is left alone: then it is the region
 // that has changed, which the plan refuses in better words.
-func (l *loader) checkZone(block string, zone string, inRegion bool) {
-	if path := join(block, "zone"); zone != "" && !inRegion && l.sound(join(block, "region")) && !l.remembered(path) {
-		l.fail(path, "the zone is not in the cluster's region", "set "+join(block, "region")+" to the zone's region, or remove the zone")
+func (l *loader) checkZone(block, zoneIsIn, region string) {
+	zoneField, regionField := join(block, "zone"), join(block, "region")
+	if zoneIsIn == "" || zoneIsIn == region || !l.sound(regionField) || l.remembered(zoneField) {
+		return
 	}
+	fix := "choose a zone there, remove the zone, or set " + regionField + " to " + zoneIsIn
+	if l.remembered(regionField) {
+		fix = "remove the zone, or destroy the cluster to move it"
+	}
+	l.fail(zoneField, "the zone is not in the cluster's region, "+region, fix)
 }

@@ -106,8 +106,12 @@ func synonym(key string) string {
 		return "rhsm.org"
 	case "networking":
 		return "network"
-	case "usertags":
+	case "usertags", "labels", "userlabels":
 		return "tags"
+	case "projectid":
+		return gcpProjectField
+	case "credentialsfile", "keyfile":
+		return gcpCredentialsField
 	case "ami", "amiid":
 		return "node.image"
 	}

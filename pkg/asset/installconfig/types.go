@@ -34,7 +34,7 @@ type Config struct {
 	Publish string `yaml:"publish"`
 	// Access says who may reach the node.
 	Access Access `yaml:"access"`
-	// Tags go on every resource.
+	// Tags go on every resource that takes them. On GCP they are labels.
 	Tags map[string]string `yaml:"tags"`
 	// Node describes the machine.
 	Node Node `yaml:"node"`
@@ -87,7 +87,8 @@ type PortRange struct {
 
 // Node describes the machine.
 type Node struct {
-	// Image overrides the RHEL image that the version selects.
+	// Image overrides the RHEL image that the version selects. On GCP it has the form
+	// projects/P/global/images/N or projects/P/global/images/family/F.
 	Image string `yaml:"image"`
 	// User is the login user, which the userdata creates.
 	User string `yaml:"user"`
@@ -120,11 +121,14 @@ type AWS struct {
 
 // GCP places the cluster in a Google Cloud project.
 type GCP struct {
-	Project        string `yaml:"project"`
-	Region         string `yaml:"region"`
-	Zone           string `yaml:"zone"`
-	MachineType    string `yaml:"machineType"`
-	BootDiskSizeGB int    `yaml:"bootDiskSizeGB"`
+	Project string `yaml:"project"`
+	// Region defaults to that of Zone.
+	Region string `yaml:"region"`
+	// Zone is only a first choice unless it is Given, and may then be empty.
+	Zone        string `yaml:"zone"`
+	MachineType string `yaml:"machineType"`
+	// BootDiskSizeGB defaults to Node.RootDiskGB, and is the one that counts.
+	BootDiskSizeGB int `yaml:"bootDiskSizeGB"`
 	// CredentialsPath is empty for application default credentials.
 	CredentialsPath string `yaml:"credentialsPath"`
 	// DNSZoneName is empty to find the zone by BaseDomain.
