@@ -13,6 +13,8 @@ type prompt struct {
 	// fallback is what an empty answer stands for. Without one, an answer is required unless it is optional.
 	fallback string
 	optional bool
+	// fallbackNow is for a fallback that depends on earlier answers.
+	fallbackNow func() string
 	// fields are the config's paths that the answer sets.
 	fields []string
 	// hide says whether this text is a secret.
@@ -32,6 +34,15 @@ func (q *interview) input(value *string, p prompt) *input {
 	in := &input{Input: huh.NewInput().Title(p.title).Placeholder(p.fallback).Value(value), prompt: p, interview: q, value: value}
 	in.show("")
 	return in
+}
+
+// Focus implements huh.Field.
+func (in *input) Focus() tea.Cmd {
+	if in.fallbackNow != nil {
+		in.fallback = in.fallbackNow()
+		in.Placeholder(in.fallback)
+	}
+	return in.Input.Focus()
 }
 
 // Update implements huh.Field.

@@ -11,22 +11,32 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
 
+// The providers that there are questions for.
+const (
+	aws = "aws"
+	gcp = "gcp"
+)
+
 // interview holds the answers so far, and judges them by loading the config that they make.
 type interview struct {
 	config installconfig.Options
 
-	name, baseDomain, region, version string
-	manageDNS                         bool
-	pullSecret                        string // JSON or a path.
-	useKey                            bool
-	username, password, org, key      string
-	chosenKeys                        []publicKey
-	pastedKey                         string
-	restrictAdmin                     bool
-	admin                             string
+	provider                     string
+	name, baseDomain, version    string
+	awsRegion                    string
+	gcp                          gcpAnswers
+	manageDNS                    bool
+	pullSecret                   string // JSON or a path.
+	useKey                       bool
+	username, password, org, key string
+	chosenKeys                   []publicKey
+	pastedKey                    string
+	restrictAdmin                bool
+	admin                        string
 
 	// What an empty answer stands for.
-	defaultRegion, defaultPullSecret string
+	defaultAWSRegion, defaultPullSecret string
+	defaultGCP                          installconfig.GCP
 
 	// turning is set from an accepted answer until the next question has the focus.
 	turning bool
@@ -37,9 +47,10 @@ func newInterview(config installconfig.Options) *interview {
 	if config.Getenv == nil {
 		config.Getenv = func(string) string { return "" }
 	}
-	q := &interview{config: config, name: config.Name, manageDNS: !config.Standalone, restrictAdmin: !config.Standalone}
+	q := &interview{config: config, provider: aws, name: config.Name, manageDNS: !config.Standalone, restrictAdmin: !config.Standalone}
 	q.useKey = q.inEnv(installconfig.EnvActivationKey)
-	q.defaultRegion = cmp.Or(config.Getenv("AWS_REGION"), config.Getenv("AWS_DEFAULT_REGION"), installconfig.DefaultAWSRegion)
+	q.defaultGCP = gcpDefaults(config)
+	q.defaultAWSRegion = cmp.Or(config.Getenv("AWS_REGION"), config.Getenv("AWS_DEFAULT_REGION"), installconfig.DefaultAWSRegion)
 	if _, err := os.Stat(filepath.Join(config.Home, "Downloads", "pull-secret.txt")); err == nil && config.Home != "" {
 		q.defaultPullSecret = "~/Downloads/pull-secret.txt"
 	}

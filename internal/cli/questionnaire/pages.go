@@ -1,6 +1,7 @@
 package questionnaire
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -20,15 +21,21 @@ func (q *interview) pages() []*huh.Group {
 	ask := func(field huh.Field) { askIf(func() bool { return true }, field) }
 	onCloud := !q.config.Standalone
 
+	if onCloud {
+		ask(q.chooseProvider()) // First, since it decides which names are valid.
+	}
 	if q.name == "" {
 		ask(q.input(&q.name, prompt{title: "Cluster name", help: "Also the node's host name: a-z, 0-9 and hyphens.", fields: []string{"metadata.name"}}))
 	}
 	if onCloud {
-		ask(either(&q.manageDNS, "Create DNS records?", "Yes, in a Route 53 zone of mine", "No, reach the cluster by its address"))
+		ask(either(&q.manageDNS, "Create DNS records?", "Yes, in a Route 53 or Cloud DNS zone of mine", "No, reach the cluster by its address"))
 		askIf(func() bool { return q.manageDNS }, q.input(&q.baseDomain, prompt{
 			title: "Base domain", help: "The domain of your public zone. The API will be at api.<name>.<domain>.", fields: []string{"baseDomain"},
 		}))
-		ask(q.input(&q.region, prompt{title: "AWS region", fallback: q.defaultRegion, fields: []string{"platform.aws.region"}}))
+		askIf(func() bool { return q.provider == aws }, q.input(&q.awsRegion, prompt{
+			title: "AWS region", fallback: q.defaultAWSRegion, fields: []string{"platform.aws.region"},
+		}))
+		q.askGCP(askIf)
 	}
 	ask(huh.NewSelect[string]().Title("MicroShift version").Options(versions(q.config.Now)...).Value(&q.version))
 	if !q.inEnv(installconfig.EnvPullSecret) {
@@ -68,6 +75,18 @@ func (q *interview) pages() []*huh.Group {
 		}))
 	}
 	return pages
+}
+
+// chooseProvider holds the question if the provider refuses a preset name, which no later answer could mend.
+func (q *interview) chooseProvider() huh.Field {
+	field := huh.NewSelect[string]().Title("Cloud provider").
+		Options(huh.NewOption("aws  Amazon Web Services", aws), huh.NewOption("gcp  Google Cloud", gcp)).Value(&q.provider)
+	return field.Validate(func(string) error {
+		if problems := q.presetProblems(); len(problems) > 0 {
+			return errors.New(problems[0].String())
+		}
+		return nil
+	})
 }
 
 func either(value *bool, title, yes, no string) huh.Field {

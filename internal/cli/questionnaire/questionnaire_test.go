@@ -24,6 +24,7 @@ func TestEveryQuestion(t *testing.T) {
 	writeFile(t, config.Home, ".ssh/work.pub", publicKey(2)+"\r\n")
 	s := start(t, config)
 
+	s.Answer("Cloud provider")
 	s.Answer("Cluster name", "Edge")
 	s.Answer("Create DNS records?")
 	s.Answer("Base domain", "example.com")
@@ -81,6 +82,7 @@ func TestProblemsShowWhileTypingAndHoldTheQuestion(t *testing.T) {
 	path := writeFile(t, config.Dir, "pull.json", pullSecret())
 	s := start(t, config)
 
+	s.Answer("Cloud provider")
 	s.Answer("Cluster name")
 	s.Expect("an answer is required")
 	s.Type("my_")
@@ -122,6 +124,7 @@ func TestHoldingEnterSkipsNoRequiredQuestion(t *testing.T) {
 	config := newConfig(t, nil)
 	config.Name = "preset"
 	s := start(t, config)
+	s.Answer("Cloud provider")
 	s.Answer("Create DNS records?", strings.Repeat(terminal.Enter, 20))
 	s.Expect("Base domain")
 	s.Type(terminal.Enter)
@@ -178,6 +181,7 @@ func TestInterruption(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := start(t, newConfig(t, nil))
+			s.Answer("Cloud provider")
 			s.Expect("Cluster name")
 			interrupt(s)
 			if text, err := s.wait(); text != nil || !errors.Is(err, context.Canceled) {

@@ -26,7 +26,8 @@ type file struct {
 	Platform      struct {
 		AWS struct {
 			Region string `yaml:"region"`
-		} `yaml:"aws"`
+		} `yaml:"aws,omitempty"`
+		GCP gcpBlock `yaml:"gcp,omitempty"`
 	} `yaml:"platform,omitempty"`
 	Access struct {
 		Admin []string `yaml:"admin"`
@@ -78,8 +79,12 @@ func (q *interview) render() []byte {
 }
 
 func (q *interview) renderCloud(f *file) {
-	f.CloudProvider = "aws"
-	f.Platform.AWS.Region = cmp.Or(strings.TrimSpace(q.region), q.defaultRegion)
+	switch f.CloudProvider = q.provider; q.provider {
+	case aws:
+		f.Platform.AWS.Region = cmp.Or(strings.TrimSpace(q.awsRegion), q.defaultAWSRegion)
+	case gcp:
+		f.Platform.GCP = q.renderGCP()
+	}
 	if q.manageDNS {
 		f.BaseDomain = strings.TrimSpace(q.baseDomain)
 	} else {
@@ -101,10 +106,17 @@ func (q *interview) renderSecrets(f *file) {
 	case text == "" || q.inEnv(installconfig.EnvPullSecret):
 	case strings.Contains(text, "{"):
 		f.PullSecret = quoted(text)
-	case filepath.IsAbs(text) || strings.HasPrefix(text, "~"):
-		f.PullSecretFile = text
 	default:
-		// The config may be saved somewhere other than where the user is standing.
-		f.PullSecretFile = filepath.Join(q.config.Dir, text)
+		f.PullSecretFile = q.anchor(text)
 	}
+}
+
+// anchor makes a typed path hold wherever the config is saved. A file's content is left for Load to refuse.
+func (q *interview) anchor(text string) string {
+	// File managers put quotes around a path that is copied or dropped.
+	path := strings.Trim(strings.TrimSpace(text), `'"`)
+	if path == "" || filepath.IsAbs(path) || strings.IndexAny(path, "~{") == 0 {
+		return path
+	}
+	return filepath.Join(q.config.Dir, path)
 }
