@@ -31,6 +31,8 @@ func explainText(text []byte) *Error {
 		return &Error{"the key is encoded in base64", "decode it with `base64 -d`"}
 	case bytes.HasPrefix(text, []byte("-----BEGIN")), bytes.HasPrefix(text, []byte("Bag Attributes")):
 		return &Error{"this is a PEM key or certificate, not a JSON key", getKey}
+	case bytes.Contains(text, []byte("\n{")):
+		return &Error{"a comment, code fence or other text stands before the JSON", "keep only the part from the first { to the last }"}
 	}
 	return &Error{"the file is not a JSON object", getKey}
 }

@@ -86,6 +86,7 @@ func TestReadSaysWhatAWrongFileIs(t *testing.T) {
 		"base64":          {base64.StdEncoding.EncodeToString([]byte(good)), "base64"},
 		"API key":         {canary, "not a JSON object"},
 		"list":            {"[" + good + "]", "not a JSON object"},
+		"fenced":          {"```json\n" + good + "```\n", "before the JSON"},
 		"truncated":       {good[:len(good)/2], "cut short"},
 		"twice":           {good + good, "more than the key"},
 		"through echo":    {strings.ReplaceAll(good, `\n`, "\n"), "broken on line 3"},

@@ -72,7 +72,7 @@ func TestOneMistakeOnGCPGetsOneMessage(t *testing.T) {
 		{tags("pw: " + password), "capitals; write it in lower case"},
 		{tags("Owner: Alice Smith"), "the value has a character"},
 		{tags("version: 4.20"), "the value has a character that a GCP label cannot have"},
-		{tags("site: cafe\u0301"), "combining accent"},
+		{tags("site: x\u0301"), "combining accent"},
 		{tags("'aws:x': y"), "the key has a character"},
 		{tags("1st: x"), "start with a letter"},
 		{tags("'': x"), "start with a letter"},
@@ -100,6 +100,11 @@ func TestGCPLimitsAreInclusive(t *testing.T) {
 		"access:\n  apps: "+manySources(5000)+"\ntags:\n"+lines(57, "  k%d: v")+
 		"  équipe: "+strings.Repeat("é", 63)+"\n  東京: 1_a-b\n  "+strings.Repeat("k", 63)+":\n")
 	equal(t, []any{len(c.Metadata.Name), len(c.Tags), len(c.Access.Apps), c.Platform.GCP.Project}, []any{49, 60, 5000, "example.com:shop"})
+}
+
+func TestDecomposedAccentsAreValidInALabel(t *testing.T) {
+	equal(t, load(t, onGCP()+"tags: {cafe\u0301: zu\u0308rich}").Tags, map[string]string{"caf\u00e9": "z\u00fcrich"})
+	refused(t, onGCP()+"tags: {cafe\u0301: a, caf\u00e9: b}", "the key is already on line 12")
 }
 
 func TestGCPRegionAndZone(t *testing.T) {

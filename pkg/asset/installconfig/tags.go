@@ -3,6 +3,7 @@ package installconfig
 import (
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
 	"gopkg.in/yaml.v3"
 )
 
@@ -12,13 +13,13 @@ func (l *loader) decodeTags(path string, n *yaml.Node) map[string]string {
 		return nil
 	}
 	tags := map[string]string{}
-	for _, e := range l.entriesOf(path, n, strings.TrimSpace) {
+	for _, e := range l.entriesOf(path, n, tagText) {
 		key, keyOK := l.scalar(path, e.key)
 		value, valueOK := l.scalar(path, e.value)
 		if !keyOK || !valueOK {
 			continue
 		}
-		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		key, value = tagText(key), tagText(value)
 		if bad := l.checkTag(key, value); bad != nil {
 			l.failAt(l.onLine(e.key.Line), path, *bad)
 		}
@@ -26,6 +27,9 @@ func (l *loader) decodeTags(path string, n *yaml.Node) map[string]string {
 	}
 	return tags
 }
+
+// tagText joins accents to their letters. Text copied on macOS may have them apart, which GCP refuses.
+func tagText(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
 
 func (l *loader) checkTag(key, value string) *flaw {
 	switch {
