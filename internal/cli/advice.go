@@ -70,7 +70,10 @@ func (a *app) adviseDamaged(dir, configFile string) {
 	q, _ := a.queryFrom(configFile)
 	if raw, err := os.ReadFile(filepath.Join(dir, cluster.MetadataFile)); err == nil {
 		if m, err := cluster.ParseMetadata(raw); err == nil {
-			q = installer.Query{Provider: m.Platform, Region: m.Location.Region, Name: m.ClusterName, BaseDomain: m.BaseDomain, InfraID: m.InfraID, NoDNS: q.NoDNS}
+			q = installer.Query{
+				Provider: m.Platform, Project: m.Location.ProjectID, Region: m.Location.Region,
+				Name: m.ClusterName, BaseDomain: m.BaseDomain, InfraID: m.InfraID, NoDNS: !m.DNS,
+			}
 		}
 	}
 	q.Name, q.Provider, q.Region = cmp.Or(q.Name, "NAME"), cmp.Or(q.Provider, "PROVIDER"), cmp.Or(q.Region, "REGION")
@@ -84,6 +87,9 @@ func destroyLine(dir string) string {
 
 func searchLine(q installer.Query) string {
 	words := []string{invoked(), "destroy", "cluster", "--name", q.Name, "--provider", q.Provider, "--region", q.Region}
+	if q.Project != "" {
+		words = append(words, "--project", q.Project)
+	}
 	if q.BaseDomain != "" {
 		words = append(words, "--base-domain", q.BaseDomain)
 	}

@@ -53,9 +53,7 @@ func (a *app) createConfig(ctx context.Context, f createFlags) error {
 		return err
 	}
 	text := src.file + " is valid.\n"
-	if err := installer.CheckProvider(cfg.CloudProvider); err != nil {
-		a.display.Warn(err.Error())
-	} else if !holdsCluster(ctx, src.dir) {
+	if !holdsCluster(ctx, src.dir) {
 		text += fmt.Sprintf("To create the cluster:\n  %s\n", a.again(installer.Cluster, src, f))
 	}
 	return a.report(created{Name: cfg.Metadata.Name, Dir: src.dir, InstallConfig: src.file}, text)

@@ -36,6 +36,7 @@ func (a *app) destroyCommand() *cobra.Command {
 	flags.StringVar(&a.name, "name", "", "the cluster's name")
 	flags.StringVar(&f.query.Provider, "provider", "", "search this cloud by --name, with no directory")
 	flags.StringVar(&f.query.Region, "region", "", "the region to search")
+	flags.StringVar(&f.query.Project, "project", "", "the GCP project to search")
 	flags.StringVar(&f.query.BaseDomain, "base-domain", "", "narrow a search to this domain")
 	flags.StringVar(&f.query.InfraID, "infra-id", "", "choose among several clusters of one name")
 	flags.BoolVar(&f.query.NoDNS, "no-dns", false, "search no DNS zone, for a cluster made with manageDNS: false")
@@ -103,6 +104,7 @@ func (a *app) destroyInDirectory(ctx context.Context, opts installer.DestroyOpti
 	if opts.Store = asset.Dir(dir); !missing(configFile) {
 		opts.Query = func() (installer.Query, error) {
 			q, err := a.queryFrom(configFile)
+			q.Project = cmp.Or(f.query.Project, q.Project)
 			q.BaseDomain, q.InfraID, q.NoDNS = cmp.Or(f.query.BaseDomain, q.BaseDomain), f.query.InfraID, q.NoDNS || f.query.NoDNS
 			return q, err
 		}

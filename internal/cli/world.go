@@ -24,6 +24,7 @@ func world() (installer.World, error) {
 		AWS: func(ctx context.Context, region string) (aws.Config, error) {
 			return config.LoadDefaultConfig(ctx, config.WithRegion(region), config.WithLogger(logging.Nop{}))
 		},
+		GCP:      googleAccess,
 		Dialer:   &net.Dialer{},
 		AllProxy: cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy")),
 		NoProxy:  cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")),

@@ -109,6 +109,11 @@ func (a *adapter[Spec, Out]) call(ctx context.Context, s *asset.Step, want Spec,
 	// An interrupt lets the call land, so that its result is recorded and not left to be found.
 	mark := Mark{Cluster: scope.Cluster, Asset: a.def.Name, Token: intent.Token}
 	out, err = a.resource.Create(context.WithoutCancel(ctx), s, Intent[Spec]{Mark: mark, Spec: frozen})
+	if slow, ok := a.resource.(Slow[Out]); ok && err == nil {
+		// This wait can be cut short, since the next run takes it up.
+		out, err = slow.Await(ctx, out)
+		replay = false
+	}
 	var unrecorded error
 	switch {
 	case err == nil:

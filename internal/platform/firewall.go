@@ -22,13 +22,15 @@ type Rule struct {
 	Source   netip.Prefix `json:"source"`
 }
 
-func (r Rule) String() string {
-	ports := fmt.Sprint(r.From)
-	if r.To != r.From {
-		ports += fmt.Sprint("-", r.To)
+// Ports is such as 22 or 30000-32767.
+func (r Rule) Ports() string {
+	if r.To == r.From {
+		return fmt.Sprint(r.From)
 	}
-	return fmt.Sprintf("%s/%s from %s", ports, r.Protocol, r.Source)
+	return fmt.Sprint(r.From, "-", r.To)
 }
+
+func (r Rule) String() string { return fmt.Sprintf("%s/%s from %s", r.Ports(), r.Protocol, r.Source) }
 
 // Rules lists what the config lets in, without repeats.
 func Rules(access installconfig.Access) []Rule {

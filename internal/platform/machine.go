@@ -1,6 +1,8 @@
 package platform
 
 import (
+	"context"
+	"fmt"
 	"strconv"
 
 	"cluster-install.io/microshift-installer/internal/node"
@@ -16,8 +18,21 @@ const (
 
 // Machine is a running VM.
 type Machine struct {
+	// ID is never that of an earlier VM.
 	ID      string
 	Address string
+	// HostKey asks the cloud for the public key that the VM has made for itself, as authorized_keys
+	// spells it. It is nil where the userdata carries one.
+	HostKey func(context.Context) (string, error)
+}
+
+// CheckSize refuses a type of machine that is too small.
+func CheckSize(name string, cpus int32, memoryMiB int64) error {
+	const minCPUs, minMemoryMiB = 2, 2048
+	if cpus < minCPUs || memoryMiB < minMemoryMiB {
+		return fmt.Errorf("%s has %d vCPU and %d MiB, and MicroShift needs %d and %d", name, cpus, memoryMiB, minCPUs, minMemoryMiB)
+	}
+	return nil
 }
 
 // Boot is what a VM starts with.

@@ -35,6 +35,8 @@ type Infrastructure struct {
 	Locate func(*asset.Step) Machine
 	// Others are the resources that the VM does not depend on.
 	Others []asset.Asset
+	// NoZone, if set, reports after Plan that the cluster is to go without DNS. That takes another graph.
+	NoZone func() bool
 }
 
 // Site is what the resources of one cluster share during a run.
@@ -53,12 +55,20 @@ type Site struct {
 // ScopeName is the asset whose record is the Scope.
 const ScopeName = "scope"
 
+// Location is where a platform is opened.
+type Location struct {
+	// Account is empty in a config whose credentials decide it.
+	Account string `json:"account"`
+	Region  string `json:"region"`
+	// CredentialsFile is a path, if the config names one. Destroy may have no config to read it from.
+	CredentialsFile string `json:"credentialsFile,omitempty"`
+}
+
 // Scope says where a cluster's resources are, and what they are marked with.
 type Scope struct {
 	Cluster
 	Provider string `json:"provider"`
-	Account  string `json:"account"`
-	Region   string `json:"region"`
+	Location
 	// DNS stays true once the cluster has managed DNS. Others need no right to read zones.
 	DNS bool `json:"dns"`
 	// Fixed holds the config fields that the scope was made from.

@@ -29,6 +29,14 @@ type Replaceable[Spec any, Out Found] interface {
 	Outdated(s *asset.Step, want Spec, have Out) bool
 }
 
+// Slow is a Resource whose Create only sets the cloud to work. Its Find, and its Kind's List, must
+// first wait out any such work that is unfinished, since that can outlast the consistency window.
+type Slow[Out Found] interface {
+	// Await returns the finished resource. An error whose outcome is known is the result of the
+	// work itself, so it spends the token.
+	Await(ctx context.Context, started Out) (Out, error)
+}
+
 // Intent is a create call with its parameters frozen. Mark.Token is its idempotency token.
 type Intent[Spec any] struct {
 	Mark Mark
@@ -164,16 +172,18 @@ func (a *adapter[Spec, Out]) lastApplied(state asset.State, seen sighting[Out], 
 	if err != nil {
 		return applied, want, err
 	}
+	fresh := false
 	for _, intent := range state.IntentsOf(a.def.Name) {
 		// A VM's intent counts even when it is ruled out: the userdata and the image were frozen for it.
 		open := a.def.Loss != "" || !Conclusive(seen.began, intent.CalledAt, a.site.Window)
 		if !seen.exists && open || seen.exists && intent.Token == seen.ours.Ref().Mark.Token {
-			applied = intent.Applied
+			applied, fresh = intent.Applied, seen.exists
 		}
 	}
 	// A lost VM is made anew as it was, since its userdata stays as it was.
 	remade := !seen.exists && a.def.Loss != ""
-	if recorded, ok := state.Resource(a.def.Name); ok && (remade || seen.exists && recorded.ID == seen.ours.Ref().ID) {
+	// Where IDs are names, a fresh resource has that of the one it replaces.
+	if recorded, ok := state.Resource(a.def.Name); ok && (remade || seen.exists && !fresh && recorded.ID == seen.ours.Ref().ID) {
 		applied = recorded.Applied
 		if remade {
 			applied.Fixed = maps.Clone(applied.Fixed)
@@ -191,7 +201,8 @@ func (a *adapter[Spec, Out]) record(ctx context.Context, s *asset.Step, object O
 		ID: object.ID, CreatedAt: time.Now().UTC(), Applied: applied,
 	}
 	return s.Update(ctx, func(state *asset.State) {
-		if old, ok := state.Resource(resource.Name); ok && old.ID == resource.ID {
+		fresh := slices.ContainsFunc(state.Intents, func(i asset.Intent) bool { return i.Token == object.Mark.Token })
+		if old, ok := state.Resource(resource.Name); ok && old.ID == resource.ID && !fresh {
 			resource.CreatedAt = old.CreatedAt
 		}
 		state.Record(resource)

@@ -64,7 +64,7 @@ func (a *unique) check(ctx context.Context, s *asset.Step) error {
 	found, err := Search(ctx, a.site.Kinds, Selector{Mark: Mark{Cluster: Cluster{Name: ours.Name, BaseDomain: ours.BaseDomain}}})
 	for _, object := range found {
 		if object.Mark.InfraID != ours.InfraID {
-			return &NameTakenError{Other: object.Mark.Cluster}
+			return &NameTakenError{Other: object.Mark.Cluster, Region: object.Region}
 		}
 	}
 	return err

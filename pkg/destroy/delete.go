@@ -62,7 +62,11 @@ func (d *destroyer) delete(ctx context.Context, kind platform.Kind, o *object) e
 func (d *destroyer) track(listed platform.Object) *object {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if i := slices.IndexFunc(d.objects, func(o *object) bool { return o.Type == listed.Type && o.ID == listed.ID }); i >= 0 {
+	// Where IDs are names, only the token tells a resource from the one that had its name before.
+	same := func(o *object) bool {
+		return o.Type == listed.Type && o.ID == listed.ID && o.Mark.Token == listed.Mark.Token
+	}
+	if i := slices.IndexFunc(d.objects, same); i >= 0 {
 		return d.objects[i]
 	}
 	o := &object{Object: listed, began: time.Now()}

@@ -49,7 +49,7 @@ type Resource struct {
 
 // Create brings a target about from wherever the last run stopped.
 func Create(ctx context.Context, opts CreateOptions) (Result, error) {
-	opts.Observer = opts.Observer.Serial()
+	opts.Observer = warnOnce(opts.Observer).Serial()
 	ledger, err := openForCreate(ctx, opts.Store)
 	if err != nil {
 		return Result{}, err
@@ -60,8 +60,32 @@ func Create(ctx context.Context, opts CreateOptions) (Result, error) {
 	}
 	for {
 		result, err := attempt(ctx, opts, ledger)
+		if errors.Is(err, errNoZone) {
+			withoutDNS := *opts.Config
+			withoutDNS.ManageDNS, opts.Config = false, &withoutDNS
+			continue
+		}
 		if again, moveErr := move(ctx, ledger, opts.Observer, err); !again {
 			return result, fail.As(class, errors.Join(err, moveErr))
+		}
+	}
+}
+
+// errNoZone ends an attempt whose plan has found that the cluster is to go without DNS.
+var errNoZone = errors.New("there is no DNS zone")
+
+// warnOnce keeps a new plan from repeating the warnings of the last.
+func warnOnce(next asset.Observer) asset.Observer {
+	said := map[string]bool{}
+	return func(e asset.Event) {
+		if e.Kind == asset.Warning && e.Pass == asset.Planning {
+			if said[e.Message] {
+				return
+			}
+			said[e.Message] = true
+		}
+		if next != nil {
+			next(e)
 		}
 	}
 }
@@ -99,6 +123,9 @@ func attempt(ctx context.Context, opts CreateOptions, ledger *asset.Ledger) (Res
 	if a.settled != nil {
 		if err := plan(ctx, graph, a, ledger, opts.Observer); err != nil {
 			return Result{}, err
+		}
+		if a.noZone != nil && a.noZone() {
+			return Result{}, errNoZone
 		}
 	}
 	times := timings{}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/identity"
@@ -88,7 +89,7 @@ func (d *destruction) byState(ctx context.Context, ledger *asset.Ledger) error {
 	var scope platform.Scope
 	reached, err := state.Load(platform.ScopeName, &scope)
 	if err == nil {
-		err = d.Meant.agrees(platform.Cluster{Name: ids.Name, InfraID: ids.InfraID, BaseDomain: scope.BaseDomain})
+		err = d.Meant.agrees(platform.Scope{Cluster: platform.Cluster{Name: ids.Name, InfraID: ids.InfraID, BaseDomain: scope.BaseDomain}, Location: scope.Location})
 	}
 	switch {
 	case err != nil:
@@ -121,19 +122,30 @@ func (d *destruction) inScope(ctx context.Context, ledger *asset.Ledger, scope p
 
 // connectTo also makes sure that the credentials are for the cluster's account.
 func (d *destruction) connectTo(ctx context.Context, scope platform.Scope) error {
-	if err := d.connect(ctx, scope.Provider, scope.Region); err != nil {
+	at := scope.Location
+	if q, err := d.query(); err == nil && q.Provider == scope.Provider {
+		// The config has the last word on where the key is now.
+		at.CredentialsFile = q.CredentialsFile
+	}
+	err := d.connect(ctx, scope.Provider, at)
+	if at.CredentialsFile != "" && errors.Is(err, fs.ErrNotExist) {
+		d.emit(asset.Warning, "credentials", at.CredentialsFile+" no longer exists; using the default credentials")
+		at.CredentialsFile = ""
+		err = d.connect(ctx, scope.Provider, at)
+	}
+	if err != nil {
 		return err
 	}
 	return fail.As(fail.Infrastructure, scope.CheckAccount(d.result.Account))
 }
 
-func (d *destruction) connect(ctx context.Context, providerName, region string) error {
+func (d *destruction) connect(ctx context.Context, providerName string, at platform.Location) error {
 	p, err := providerNamed(providerName)
 	if err != nil {
 		return err
 	}
-	if d.cloud, err = p.open(ctx, d.World, region, d.Observer); err == nil {
-		d.result.Region = region
+	if d.cloud, err = p.open(ctx, d.World, at, d.Observer); err == nil {
+		d.result.Region = at.Region
 		d.result.Account, err = d.cloud.Account(ctx)
 	}
 	return fail.As(fail.Infrastructure, err)

@@ -20,7 +20,7 @@ func (d *destruction) legacy(ctx context.Context, ledger *asset.Ledger) error {
 	} else if err != nil {
 		return err
 	}
-	if err := d.connect(ctx, q.Provider, q.Region); err != nil {
+	if err := d.connect(ctx, q.Provider, q.location()); err != nil {
 		return err
 	}
 	d.result.Sought = "what " + asset.StateFile + " lists"

@@ -25,18 +25,16 @@ func lostScope(ctx context.Context, store asset.Store) (platform.Scope, bool) {
 	m, err := cluster.ParseMetadata(raw)
 	return platform.Scope{
 		Cluster:  platform.Cluster{InfraID: m.InfraID, Name: m.ClusterName, BaseDomain: m.BaseDomain},
-		Provider: m.Platform, Account: m.Location.Account, Region: m.Location.Region, DNS: true,
+		Provider: m.Platform, Location: platform.Location{Account: m.Location.Account, Region: m.Location.Region}, DNS: m.DNS,
 	}, err == nil && m.InfraID != ""
 }
 
 // lost is a search by name that knows the infra ID and the account, and leaves a tombstone as usual.
 func (d *destruction) lost(ctx context.Context, ledger *asset.Ledger, scope platform.Scope) error {
-	if err := d.Meant.agrees(scope.Cluster); err != nil {
+	if err := d.Meant.agrees(scope); err != nil {
 		return err
 	}
-	if q, err := d.query(); d.Meant.NoDNS || err == nil && q.NoDNS {
-		scope.DNS = false
-	}
+	scope.DNS = scope.DNS && !d.Meant.NoDNS
 	if err := d.connectTo(ctx, scope); err != nil {
 		return err
 	}

@@ -1,63 +1,15 @@
 package installer
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/platform"
-	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
-
-// Query is a search for a cluster whose state is not at hand.
-type Query struct {
-	Provider, Region, Name string
-	// BaseDomain and InfraID narrow the search, if they are set.
-	BaseDomain, InfraID string
-	// NoDNS leaves the zones unread, for a cluster that had no records.
-	NoDNS bool
-}
-
-// QueryOf reads a query from a config whose other fields may be invalid.
-func QueryOf(raw []byte, opts installconfig.Options) (Query, error) {
-	fields := []string{"metadata.name", "baseDomain", "cloudProvider", "manageDNS"}
-	for _, p := range providers() {
-		if p.open != nil {
-			fields = append(fields, p.regionField)
-		}
-	}
-	opts.Providers = Rules()
-	cfg, err := installconfig.Peek(raw, opts, fields...)
-	if err != nil {
-		return Query{}, fail.As(fail.Config, err)
-	}
-	p, err := providerNamed(cfg.CloudProvider)
-	if err != nil {
-		return Query{}, err
-	}
-	return Query{Provider: cfg.CloudProvider, Region: p.region(cfg), Name: cfg.Metadata.Name, BaseDomain: cfg.BaseDomain, NoDNS: !cfg.ManageDNS}, nil
-}
-
-// agrees refuses a cluster that differs in a field which both it and the query have.
-func (q Query) agrees(c platform.Cluster) error {
-	return cmp.Or(agree("name", q.Name, c.Name), agree("infra ID", q.InfraID, c.InfraID), agree("base domain", q.BaseDomain, c.BaseDomain))
-}
-
-func agree(what, meant, recorded string) error {
-	if meant == "" || recorded == "" || strings.EqualFold(strings.TrimSuffix(meant, "."), recorded) {
-		return nil
-	}
-	return fail.As(fail.Usage, fmt.Errorf("the %s of that cluster is %s, not %s; nothing was destroyed", what, recorded, meant))
-}
-
-// searchTerm keeps wildcards out of the cloud's filters.
-var searchTerm = regexp.MustCompile(`^[a-z0-9.-]*$`)
 
 func (d *destruction) query() (Query, error) {
 	if d.Query == nil {
@@ -67,15 +19,8 @@ func (d *destruction) query() (Query, error) {
 	if err != nil {
 		return q, err
 	}
-	for _, term := range []*string{&q.Provider, &q.Region, &q.Name, &q.BaseDomain, &q.InfraID} {
-		if *term = strings.TrimSuffix(strings.ToLower(*term), "."); !searchTerm.MatchString(*term) {
-			return q, fail.As(fail.Usage, fmt.Errorf("%q cannot be a cluster's name, domain, region or infra ID; give it in full, with no wildcard", *term))
-		}
-	}
-	if q.Name == "" || q.Region == "" || providers()[q.Provider].open == nil {
-		return q, fail.As(fail.Usage, errors.New("a search needs --name, --region and --provider aws"))
-	}
-	return q, nil
+	q, err = q.checked()
+	return q, fail.As(fail.Usage, err)
 }
 
 func (d *destruction) byName(ctx context.Context) error {
@@ -83,7 +28,7 @@ func (d *destruction) byName(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := d.connect(ctx, q.Provider, q.Region); err != nil {
+	if err := d.connect(ctx, q.Provider, q.location()); err != nil {
 		return err
 	}
 	d.result.Sought = "a cluster named " + strings.TrimSuffix(q.Name+"."+q.BaseDomain, ".")
@@ -157,18 +102,7 @@ func onlyCluster(objects []platform.Object, q Query) (platform.Cluster, error) {
 	case len(names) > 1:
 		problem = fmt.Errorf("several clusters have that name: %s; choose one with --infra-id", strings.Join(names, ", "))
 	default:
-		problem = q.agrees(only)
+		problem = q.agrees(platform.Scope{Cluster: only})
 	}
 	return only, fail.As(fail.Usage, problem)
-}
-
-// Rival returns the search for the cluster whose name made Create fail, if that is why it did.
-func Rival(cfg *installconfig.Config, failure error) (Query, bool) {
-	taken, ok := errors.AsType[*platform.NameTakenError](failure)
-	if !ok {
-		return Query{}, false
-	}
-	other := taken.Other
-	region := cmp.Or(taken.Region, providers()[cfg.CloudProvider].region(cfg))
-	return Query{Provider: cfg.CloudProvider, Region: region, Name: other.Name, BaseDomain: other.BaseDomain, InfraID: other.InfraID}, true
 }

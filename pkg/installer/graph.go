@@ -31,7 +31,9 @@ type assembly struct {
 	identity asset.Of[identity.Identity]
 	settled  asset.Of[platform.Machine]
 	ready    asset.Of[cluster.Endpoint]
-	close    func()
+	// noZone is the platform's Infrastructure.NoZone.
+	noZone func() bool
+	close  func()
 }
 
 func assemble(ctx context.Context, opts CreateOptions) (assembly, error) {
@@ -52,19 +54,19 @@ func assemble(ctx context.Context, opts CreateOptions) (assembly, error) {
 		return a, nil
 	}
 
-	region := p.region(opts.Config)
-	cloud, err := p.open(ctx, opts.World, region, opts.Observer)
+	at := p.locate(opts.Config)
+	cloud, err := p.open(ctx, opts.World, at, opts.Observer)
 	if err != nil {
 		return a, err
 	}
 	site := &platform.Site{
 		Config: opts.Config, Userdata: boot, Kinds: cloud.Kinds(), Window: opts.World.window(), Recreate: opts.Recreate,
 		Scope: cluster.NewScope(cluster.ScopeOptions{
-			Config: config, Identity: a.identity, Platform: cloud, Region: region, RegionField: p.regionField, Owner: opts.Owner,
+			Config: config, Identity: a.identity, Platform: cloud, Location: at, Fields: p.fields, Owner: opts.Owner,
 		}),
 	}
 	infra := cloud.Assets(site)
-	a.settled = platform.Settle(site, infra)
+	a.settled, a.noZone = platform.Settle(site, infra), infra.NoZone
 	if a.target = a.settled; opts.Target == Infrastructure {
 		return a, nil
 	}

@@ -5,86 +5,85 @@ package installer
 import (
 	"context"
 	"fmt"
-	"time"
+	"maps"
+	"slices"
+	"strings"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/platform"
-	"cluster-install.io/microshift-installer/internal/ssh"
 	"cluster-install.io/microshift-installer/pkg/asset"
 	"cluster-install.io/microshift-installer/pkg/asset/cluster/aws"
+	"cluster-install.io/microshift-installer/pkg/asset/cluster/gcp"
 	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 	"cluster-install.io/microshift-installer/pkg/asset/userdata"
 )
 
-// World is all that a run takes from its surroundings. Nothing below reads the process's own.
-type World struct {
-	// AWS returns the credentials and endpoints for a region.
-	AWS func(ctx context.Context, region string) (sdk.Config, error)
-	// Dialer makes the connections to the node, or to its proxy.
-	Dialer ssh.Dialer
-	// AllProxy and NoProxy are read like the environment variables ALL_PROXY and NO_PROXY.
-	AllProxy, NoProxy string
-	// ConsistencyWindow is how long a search may miss what a call made. The default is 30 seconds.
-	ConsistencyWindow time.Duration
-}
-
-func (w World) window() time.Duration {
-	if w.ConsistencyWindow > 0 {
-		return w.ConsistencyWindow
-	}
-	return platform.DefaultWindow
-}
-
-func (w World) route() (ssh.Route, error) {
-	route, err := ssh.NewRoute(w.Dialer, w.AllProxy, w.NoProxy)
-	return route, fail.As(fail.Usage, err)
-}
-
 // provider is a row of the one table that knows the platforms by name.
 type provider struct {
-	rules       installconfig.Rules
-	machines    userdata.Machines
-	regionField string
-	region      func(*installconfig.Config) string
-	// open is nil for a provider whose configs can be checked, but whose clusters cannot be made.
-	open func(ctx context.Context, world World, region string, observe asset.Observer) (platform.Platform, error)
+	rules    installconfig.Rules
+	machines userdata.Machines
+	locate   func(*installconfig.Config) platform.Location
+	// fields holds the path of the config field behind each part of a location that has one.
+	fields platform.Location
+	open   func(context.Context, World, platform.Location, asset.Observer) (platform.Platform, error)
 }
 
 func providers() map[string]provider {
 	return map[string]provider{
 		"aws": {
-			rules:       installconfig.AWSRules(),
-			machines:    userdata.Machines{Format: userdata.CloudInit, Limit: 16 << 10},
-			regionField: "platform.aws.region",
-			region:      func(cfg *installconfig.Config) string { return cfg.Platform.AWS.Region },
-			open: func(ctx context.Context, world World, region string, observe asset.Observer) (platform.Platform, error) {
-				if world.AWS == nil {
-					return aws.New(sdk.Config{Region: region}, observe), nil
-				}
-				config, err := world.AWS(ctx, region)
-				if err != nil {
-					return nil, fmt.Errorf("reading the AWS settings: %w", err)
-				}
-				return aws.New(config, observe), nil
+			rules:    installconfig.AWSRules(),
+			machines: userdata.Machines{Format: userdata.CloudInit, Limit: 16 << 10},
+			locate: func(cfg *installconfig.Config) platform.Location {
+				return platform.Location{Region: cfg.Platform.AWS.Region}
 			},
+			fields: platform.Location{Region: "platform.aws.region"},
+			open:   openAWS,
 		},
-		"gcp": {rules: installconfig.GCPRules()},
+		"gcp": {
+			rules:    installconfig.GCPRules(),
+			machines: userdata.Machines{Format: userdata.Shell, Limit: 256 << 10, NewerRHEL: true},
+			locate: func(cfg *installconfig.Config) platform.Location {
+				block := cfg.Platform.GCP
+				return platform.Location{Account: block.Project, Region: block.Region, CredentialsFile: block.CredentialsPath}
+			},
+			fields: platform.Location{Account: "platform.gcp.project", Region: "platform.gcp.region", CredentialsFile: "platform.gcp.credentialsPath"},
+			open:   openGCP,
+		},
 	}
 }
 
-// CheckProvider fails for a provider on which no cluster can be made.
-func CheckProvider(name string) error {
-	_, err := providerNamed(name)
-	return err
+func openAWS(ctx context.Context, world World, at platform.Location, observe asset.Observer) (platform.Platform, error) {
+	if world.AWS == nil {
+		return aws.New(sdk.Config{Region: at.Region}, observe), nil
+	}
+	config, err := world.AWS(ctx, at.Region)
+	if err != nil {
+		return nil, fmt.Errorf("reading the AWS settings: %w", err)
+	}
+	return aws.New(config, observe), nil
 }
 
+func openGCP(ctx context.Context, world World, at platform.Location, observe asset.Observer) (_ platform.Platform, err error) {
+	var access GCPAccess
+	if world.GCP != nil {
+		if access, err = world.GCP(ctx, at.CredentialsFile); err != nil {
+			return nil, err
+		}
+	}
+	return gcp.New(ctx, gcp.Options{
+		Project: at.Account, Region: at.Region, Observer: observe,
+		Credentials: access.Credentials, ComputeEndpoint: access.ComputeEndpoint, DNSEndpoint: access.DNSEndpoint,
+	})
+}
+
+func providerNames() string { return strings.Join(slices.Sorted(maps.Keys(providers())), " or ") }
+
 func providerNamed(name string) (provider, error) {
-	p := providers()[name]
-	if p.open == nil {
-		return p, fail.As(fail.Config, fmt.Errorf("cloudProvider: this release makes no clusters on %s; "+
-			"use aws, or `create userdata --standalone` for a VM that you boot yourself", name))
+	p, known := providers()[name]
+	if !known {
+		return p, fail.As(fail.Config, fmt.Errorf("this release makes no clusters on %q, only on %s", name, providerNames()))
 	}
 	return p, nil
 }

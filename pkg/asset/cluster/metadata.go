@@ -13,30 +13,34 @@ const MetadataFile = "metadata.json"
 
 // Metadata follows openshift-install's file, in which the location is under a key named after the platform.
 type Metadata struct {
-	ClusterName string   `json:"clusterName"`
-	ClusterID   string   `json:"clusterID"`
-	InfraID     string   `json:"infraID"`
-	BaseDomain  string   `json:"baseDomain"`
-	Platform    string   `json:"platform"`
-	Location    Location `json:"-"`
+	ClusterName string `json:"clusterName"`
+	ClusterID   string `json:"clusterID"`
+	InfraID     string `json:"infraID"`
+	BaseDomain  string `json:"baseDomain"`
+	Platform    string `json:"platform"`
+	// DNS says that the cluster may have records, whatever its config says now.
+	DNS      bool     `json:"dns"`
+	Location Location `json:"-"`
 }
 
 // Location is where a cluster's resources are.
 type Location struct {
 	Account string `json:"account"`
 	Region  string `json:"region"`
+	// ProjectID is openshift-install's name for an account that the config chooses.
+	ProjectID string `json:"projectID,omitempty"`
 }
 
-func metadataOf(scope platform.Scope, clusterID string) ([]byte, error) {
+func metadataOf(scope platform.Scope, clusterID, projectID string) ([]byte, error) {
 	head, err := json.Marshal(Metadata{
-		ClusterName: scope.Name, ClusterID: clusterID, InfraID: scope.InfraID, BaseDomain: scope.BaseDomain, Platform: scope.Provider,
+		ClusterName: scope.Name, ClusterID: clusterID, InfraID: scope.InfraID, BaseDomain: scope.BaseDomain, Platform: scope.Provider, DNS: scope.DNS,
 	})
 	var keys map[string]json.RawMessage
 	if err == nil {
 		err = json.Unmarshal(head, &keys)
 	}
 	if err == nil {
-		keys[scope.Provider], err = json.Marshal(Location{scope.Account, scope.Region})
+		keys[scope.Provider], err = json.Marshal(Location{scope.Account, scope.Region, projectID})
 	}
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ type nodeRecord struct {
 	Address string `json:"address"`
 	User    string `json:"user"`
 	HostKey string `json:"hostKey,omitempty"`
-	// Confirmed says that the node has presented HostKey, so the first-boot key is believed no more.
+	// Confirmed says that the node has presented HostKey, so no other is believed from now on.
 	Confirmed bool `json:"confirmed,omitempty"`
 }
 
@@ -69,10 +69,16 @@ func (a *nodeAsset) Generate(ctx context.Context, s *asset.Step) error {
 	record.Address, record.User = machine.Address, asset.Get(s, a.opts.Config).Node.User
 
 	s.Report("waiting for SSH at %s", machine.Address)
-	if !record.Confirmed {
-		if err := a.replaceHostKey(ctx, s, id, &record); err != nil {
-			return err
-		}
+	var err error
+	switch {
+	case record.Confirmed:
+	case machine.HostKey != nil:
+		record.HostKey, err = a.askHostKey(ctx, id, record, machine)
+	default:
+		err = a.replaceHostKey(ctx, s, id, &record)
+	}
+	if err != nil {
+		return err
 	}
 	key, err := record.hostKey()
 	if err != nil {
@@ -90,6 +96,23 @@ func (a *nodeAsset) Generate(ctx context.Context, s *asset.Step) error {
 	line := machine.Address + " " + record.HostKey + "\n"
 	_, err = s.Offer(ctx, asset.File{Name: KnownHostsFile, Content: []byte(line), Credential: true})
 	return fail.As(fail.Other, err)
+}
+
+// askHostKey has the cloud tell the key. The VM publishes it before sshd starts, and the cloud allows
+// few such questions, so the wait for the boot is spent on the port.
+func (a *nodeAsset) askHostKey(ctx context.Context, id identity.Identity, record nodeRecord, machine platform.Machine) (string, error) {
+	probe := newSession(a.opts.Route, machine, record.User, id.Login)
+	if err := probe.do(ctx, func(ctx context.Context) error {
+		// No key is believed yet, so a refused one is as far as this can get.
+		if err := probe.conn.Connect(ctx); !errors.Is(err, ssh.ErrHostKey) {
+			return err
+		}
+		return nil
+	}); err != nil {
+		return "", unreachable(err)
+	}
+	key, err := machine.HostKey(ctx)
+	return key, fail.As(fail.Infrastructure, err)
 }
 
 // replaceHostKey retires the key that anyone who can read the userdata knows. The new one is stored
@@ -135,7 +158,12 @@ func (a *nodeAsset) connect(ctx context.Context, id identity.Identity, record no
 	case err == nil:
 		return nil
 	case errors.Is(err, ssh.ErrHostKey), errors.Is(err, ssh.ErrLogin):
-		return fmt.Errorf("%w; nothing was sent to it. The serial console of %s shows whether cloud-init ran", err, record.Machine)
+		return fmt.Errorf("%w; nothing was sent to it. The serial console of %s shows whether its userdata ran", err, record.Machine)
 	}
-	return fmt.Errorf("the node cannot be reached over SSH: %w; check that access.admin includes the public address of this machine, or of its proxy", err)
+	return unreachable(err)
+}
+
+func unreachable(err error) error {
+	return fmt.Errorf("the node cannot be reached over SSH: %w; check that access.admin includes the address that this machine, or its proxy, has "+
+		"as the node sees it", err)
 }

@@ -17,9 +17,10 @@ type ScopeOptions struct {
 	Config   asset.Of[*installconfig.Config]
 	Identity asset.Of[identity.Identity]
 	Platform platform.Platform
-	// RegionField is the path of the config field that Region comes from.
-	Region, RegionField string
-	Owner               string
+	Location platform.Location
+	// Fields holds the path of the config field behind each part of Location that has one.
+	Fields platform.Location
+	Owner  string
 }
 
 // NewScope returns the asset that proves the credentials, and records the infra ID, account and
@@ -47,11 +48,14 @@ func (a *scope) Generate(ctx context.Context, s *asset.Step) error {
 	}
 	now := platform.Scope{
 		Cluster:  platform.Cluster{InfraID: id.InfraID, Name: cfg.Metadata.Name, BaseDomain: cfg.BaseDomain, Owner: a.opts.Owner},
-		Provider: cfg.CloudProvider, Region: a.opts.Region, DNS: cfg.ManageDNS || was.DNS,
+		Provider: cfg.CloudProvider, Location: a.opts.Location, DNS: cfg.ManageDNS || was.DNS,
 		Fixed: map[string]string{
 			"metadata.name": cfg.Metadata.Name, "baseDomain": cfg.BaseDomain,
-			"cloudProvider": cfg.CloudProvider, a.opts.RegionField: a.opts.Region,
+			"cloudProvider": cfg.CloudProvider, a.opts.Fields.Region: a.opts.Location.Region,
 		},
+	}
+	if a.opts.Fields.Account != "" {
+		now.Fixed[a.opts.Fields.Account] = a.opts.Location.Account
 	}
 	if err := platform.Unchanged(was.Fixed, now.Fixed); err != nil {
 		if was.Name != now.Name {
@@ -73,7 +77,7 @@ func (a *scope) Generate(ctx context.Context, s *asset.Step) error {
 	}
 	a.Set(now)
 
-	metadata, err := metadataOf(now, id.ClusterID)
+	metadata, err := metadataOf(now, id.ClusterID, a.opts.Location.Account)
 	if err != nil {
 		return fmt.Errorf("%s: %w", MetadataFile, err)
 	}

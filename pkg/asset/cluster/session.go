@@ -19,7 +19,7 @@ import (
 const (
 	// reachLimit covers a first boot, and a reboot.
 	reachLimit = 10 * time.Minute
-	// refusalLimit covers a node that answers while cloud-init or a shutdown is still at work.
+	// refusalLimit covers a node that answers while its userdata or a shutdown is still at work.
 	refusalLimit = time.Minute
 	// commandLimit ends a command whose connection has died without a word.
 	commandLimit = time.Minute

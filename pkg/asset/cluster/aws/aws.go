@@ -4,46 +4,38 @@ package aws
 import (
 	"context"
 	"fmt"
-	"sync"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
+	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"golang.org/x/time/rate"
 
 	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/platform/records"
 	"cluster-install.io/microshift-installer/internal/wait"
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
-// firstContact is short, so that a machine with no way to AWS is told soon.
-const firstContact = 20 * time.Second
-
 type cloud struct {
 	config  aws.Config
-	observe asset.Observer
 	ec2     *ec2.Client
-	route53 *route53.Client
 	sts     *sts.Client
-
-	zonesMu sync.Mutex
-	zones   map[string][]hostedZone
-	// unreadZones are those already warned of.
-	unreadZones sync.Map
+	records *records.Keeper[*types.ResourceRecordSet]
 }
 
 // New returns the platform for config's region and credentials. It makes no call.
 func New(config aws.Config, observe asset.Observer) platform.Platform {
 	// The limits stay under the rates at which AWS refills an account's buckets.
 	return &cloud{
-		config:  config,
-		observe: observe,
-		ec2:     ec2.NewFromConfig(tune(config, observe, rate.NewLimiter(20, 100))),
-		route53: route53.NewFromConfig(tune(config, observe, rate.NewLimiter(5, 20))),
-		sts:     sts.NewFromConfig(tune(config, observe, rate.NewLimiter(20, 20))),
-		zones:   map[string][]hostedZone{},
+		config: config,
+		ec2:    ec2.NewFromConfig(tune(config, observe, rate.NewLimiter(20, 100))),
+		sts:    sts.NewFromConfig(tune(config, observe, rate.NewLimiter(20, 20))),
+		records: &records.Keeper[*types.ResourceRecordSet]{
+			Service: dnsService{route53.NewFromConfig(tune(config, observe, rate.NewLimiter(5, 20)))},
+			Type:    typeRecords, ServiceName: "Route 53", ZoneNoun: "hosted zone", Region: config.Region, Observe: observe,
+		},
 	}
 }
 
@@ -58,7 +50,7 @@ func (c *cloud) Account(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("there are no usable AWS credentials (%w); %s", err, advice)
 	}
 	var account string
-	err := wait.For(ctx, firstContact, func() error {
+	err := wait.For(ctx, platform.FirstContact, func() error {
 		out, err := c.sts.GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 		if err == nil {
 			account = aws.ToString(out.Account)
@@ -92,8 +84,9 @@ func (c *cloud) Assets(site *platform.Site) platform.Infrastructure {
 		},
 		Others: []asset.Asset{private},
 	}
-	if site.Config.ManageDNS {
-		infra.Others = append(infra.Others, b.records(b.hostedZone(), address))
-	}
+	c.records.AddTo(&infra, records.Options{
+		Site: site, ZoneAsset: "hosted-zone", Choose: b.chooseHostedZone,
+		Address: address, IP: func(s *asset.Step) string { return asset.Get(s, address).ip },
+	})
 	return infra
 }

@@ -2,13 +2,13 @@ package aws
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/middleware"
 	"golang.org/x/time/rate"
 
@@ -17,17 +17,15 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
-const callTimeout = 30 * time.Second
-
 // tune paces, times and logs every call. The SDK's own retry is off: it would repeat a create call
 // whose reply was lost, so package platform alone decides what is repeated.
 func tune(config aws.Config, observe asset.Observer, limiter *rate.Limiter) aws.Config {
 	config.Retryer, config.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
-	trouble := &trouble{observe: observe, due: map[string]time.Time{}}
+	log := &platform.CallLog{Cloud: "aws", Observe: observe}
 	each := middleware.InitializeMiddlewareFunc("MicroShiftInstaller", func(
 		ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
 	) (middleware.InitializeOutput, middleware.Metadata, error) {
-		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		ctx, cancel := context.WithTimeout(ctx, platform.CallTimeout)
 		defer cancel()
 		select {
 		case <-time.After(limiter.Reserve().Delay()):
@@ -36,12 +34,11 @@ func tune(config aws.Config, observe asset.Observer, limiter *rate.Limiter) aws.
 		began := time.Now()
 		out, metadata, err := next.HandleInitialize(ctx, in)
 		operation := awsmiddleware.GetOperationName(ctx)
-		trouble.note(awsmiddleware.GetServiceID(ctx), operation, err)
-		line := fmt.Sprintf("%s took %s", operation, time.Since(began).Round(time.Millisecond))
+		var explained error
 		if err != nil {
-			line += ": " + err.Error()
+			explained = explain(&smithy.OperationError{ServiceID: awsmiddleware.GetServiceID(ctx), OperationName: operation, Err: err})
 		}
-		observe.Emit(asset.Event{Kind: asset.Debug, Asset: "aws", Message: line})
+		log.Note(operation, began, explained)
 		return out, metadata, err
 	})
 	config.APIOptions = append(slices.Clone(config.APIOptions), func(stack *middleware.Stack) error {

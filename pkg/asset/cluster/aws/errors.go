@@ -15,6 +15,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/platform/records"
 )
 
 // apiError is a refusal in AWS's own words, without the SDK's wrapping, and what to do about it.
@@ -28,6 +29,11 @@ func (e *apiError) Error() string {
 		text += "; " + advice
 	}
 	return text
+}
+
+// Is speaks to package records.
+func (e *apiError) Is(target error) bool {
+	return target == records.ErrZoneGone && e.code == "NoSuchHostedZone" || target == records.ErrUnreadable && e.code == "AccessDenied"
 }
 
 func (e *apiError) advice() string {
@@ -59,7 +65,7 @@ func (e *apiError) outcome(status int) platform.Outcome {
 		return platform.Missing
 	case "IncorrectState", "IncorrectInstanceState", "Gateway.NotAttached", "DependencyViolation", "InvalidIPAddress.InUse":
 		return platform.Deferred
-	case "InvalidSubnet.Conflict", "InvalidGroup.Duplicate", "Resource.AlreadyAssociated", "RouteAlreadyExists", "VolumeInUse":
+	case "InvalidSubnet.Conflict", "InvalidGroup.Duplicate", "Resource.AlreadyAssociated", "RouteAlreadyExists", "VolumeInUse", "InvalidChangeBatch":
 		return platform.Taken
 	}
 	if strings.HasPrefix(e.code, "Insufficient") {

@@ -22,11 +22,7 @@ const (
 
 func (c *cloud) Kinds() []platform.Kind {
 	return []platform.Kind{
-		// A record that outlived its address would point at whoever gets that address next.
-		{
-			Type: typeRecords, Before: []string{typeAddress}, Delete: c.deleteRecords,
-			List: platform.Listing(c.listRecords), ByID: c.legacyRecord, Stripped: c.strippedRecords,
-		},
+		c.records.Kind(typeAddress),
 		ec2Kind(typeInstance, "instance-id", c.listInstances, c.deleteInstance, typeAddress, typeVolume, typeGateway, typeGroup, typeSubnet),
 		ec2Kind(typeAddress, "allocation-id", c.describeAddresses, c.deleteAddress),
 		ec2Kind(typeVolume, "volume-id", c.describeVolumes, c.deleteVolume),

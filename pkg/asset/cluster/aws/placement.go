@@ -15,11 +15,7 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
-const (
-	fallbackType = "t3.medium"
-	minCPUs      = 2
-	minMemoryMiB = 2048
-)
+const fallbackType = "t3.medium"
 
 // placement is the instance type, and a zone that offers it.
 type placement struct {
@@ -104,9 +100,8 @@ func (c *cloud) checkType(ctx context.Context, name string) (string, error) {
 		if t.VCpuInfo == nil || t.MemoryInfo == nil || t.ProcessorInfo == nil {
 			continue
 		}
-		if cpus, memory := aws.ToInt32(t.VCpuInfo.DefaultVCpus), aws.ToInt64(t.MemoryInfo.SizeInMiB); cpus < minCPUs || memory < minMemoryMiB {
-			return "", fmt.Errorf("%s has %d vCPU and %d MiB, and MicroShift needs %d and %d; choose a larger platform.aws.instanceType, such as %s",
-				name, cpus, memory, minCPUs, minMemoryMiB, fallbackType)
+		if err := platform.CheckSize(name, aws.ToInt32(t.VCpuInfo.DefaultVCpus), aws.ToInt64(t.MemoryInfo.SizeInMiB)); err != nil {
+			return "", fmt.Errorf("%w; choose a larger platform.aws.instanceType, such as %s", err, fallbackType)
 		}
 		for _, architecture := range t.ProcessorInfo.SupportedArchitectures {
 			if architecture == types.ArchitectureTypeX8664 || architecture == types.ArchitectureTypeArm64 {

@@ -1,0 +1,105 @@
+package records
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+// zonesFor lists the zones that could hold a name's records, nearest first.
+func (k *Keeper[N]) zonesFor(ctx context.Context, name string) ([]Zone, error) {
+	k.zonesMu.Lock()
+	defer k.zonesMu.Unlock()
+	if zones, ok := k.zones[name]; ok {
+		return zones, nil
+	}
+	domains := platform.ParentDomains(name)
+	named := make([][]Zone, len(domains))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, domain := range domains {
+		group.Go(func() error {
+			return platform.Retry(ctx, func() (err error) {
+				named[i], err = k.Service.Zones(ctx, domain)
+				return err
+			})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	if k.zones == nil {
+		k.zones = map[string][]Zone{}
+	}
+	k.zones[name] = slices.Concat(named...)
+	return k.zones[name], nil
+}
+
+// find looks in every zone that could hold the records, in case a nearer one has been made since.
+// Rights often end at the nearest zone, so it passes over a farther one that it may not read.
+func (k *Keeper[N]) find(ctx context.Context, selector platform.Selector) (found []holding[N], unread []Zone, err error) {
+	if !selector.DNS {
+		return nil, nil, nil
+	}
+	zones, err := k.zonesFor(ctx, selector.Domain())
+	for i, zone := range zones {
+		switch one, err := k.read(ctx, zone.ID, selector.Cluster); {
+		case err == nil:
+			found = append(found, one)
+		case i > 0 && errors.Is(err, ErrUnreadable):
+			unread = append(unread, zone)
+		case !errors.Is(err, ErrZoneGone):
+			return nil, nil, err
+		}
+	}
+	return found, unread, err
+}
+
+// list says which zones it could not search, since an empty result is taken as proof.
+func (k *Keeper[N]) list(ctx context.Context, selector platform.Selector) ([]holding[N], error) {
+	found, unread, err := k.find(ctx, selector)
+	for _, zone := range unread {
+		if _, said := k.unread.LoadOrStore(zone.ID, true); !said {
+			k.warn("", "these credentials cannot read the %s %s (%s), so it was not searched for records of %s", k.ZoneNoun, zone.Domain, zone.ID, selector.Domain())
+		}
+	}
+	return found, err
+}
+
+// stripped fails while any record that has lost its claim points at the cluster's address.
+func (k *Keeper[N]) stripped(ctx context.Context, selector platform.Selector, recorded asset.Resource) error {
+	was, err := platform.Thaw[spec](recorded.Applied)
+	if err != nil {
+		return err
+	}
+	key, _ := k.Service.ParseID(recorded.ID)
+	now, err := k.read(ctx, key.Zone, selector.Cluster)
+	if err != nil || now.Mark.InfraID != "" {
+		return unlessZoneGone(err)
+	}
+	var stripped []string
+	for _, set := range now.pointers {
+		if slices.Contains(set.Values, was.Address) {
+			stripped = append(stripped, set.String())
+		}
+	}
+	if len(stripped) == 0 {
+		return nil
+	}
+	claim := k.claim(platform.Mark{Cluster: selector.Cluster, Asset: recorded.Name}, was)
+	return fmt.Errorf("the records %s have lost the mark of cluster %s, so they are not touched; delete them yourself, or restore the TXT record %s with the values %s",
+		strings.Join(stripped, ", "), selector.InfraID, platform.ClaimName(selector.Cluster), strings.Join(claim.Values(), " "))
+}
+
+func unlessZoneGone(err error) error {
+	if errors.Is(err, ErrZoneGone) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,173 @@
+package gcp
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	compute "cloud.google.com/go/compute/apiv1"
+	"golang.org/x/sync/errgroup"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/wait"
+)
+
+// described is what Compute's resources have in common.
+type described interface {
+	GetName() string
+	GetDescription() string
+}
+
+// found is a live resource.
+type found[T described] struct {
+	platform.Object
+	ref  ref
+	live T
+	// making is set, in place of live, while its insert runs.
+	making operation
+}
+
+// collection is one type of Compute resource. A platform.Resource that embeds it has Find and Await.
+type collection[T described] struct {
+	*cloud
+	// typ is Terraform's name for the type, and name is Compute's.
+	typ, name string
+	reach     reach
+	// endings matches what follows the infra ID in the name of each resource of this type.
+	endings string
+	// madeWith is the collection whose inserts make these, if it is another.
+	madeWith string
+
+	list   func(ctx context.Context, place string, filter *string) pages[T]
+	get    func(context.Context, ref) (T, error)
+	remove func(ctx context.Context, r ref, requestID *string) (*compute.Operation, error)
+}
+
+func (k collection[T]) action(method string) string { return "compute." + k.name + "." + method }
+
+// places are those to search. Zones are asked one by one, because an aggregated list is slowed, or
+// left incomplete, by trouble in any other region.
+func (k collection[T]) places() []place {
+	switch k.reach {
+	case global:
+		return []place{{reach: global}}
+	case regional:
+		return []place{{regional, k.region}}
+	}
+	var zones []place
+	for _, zone := range k.zones {
+		zones = append(zones, place{zonal, zone})
+	}
+	return zones
+}
+
+// refOf is where a cluster's resource belongs. A zonal one takes its zone from the caller.
+func (k collection[T]) refOf(mark platform.Mark, ending string) ref {
+	r := ref{project: k.project, place: place{reach: k.reach}, collection: k.name, name: mark.InfraID + "-" + ending}
+	if k.reach == regional {
+		r.place.name = k.region
+	}
+	return r
+}
+
+// names are those that a selector's resources can have.
+type names struct {
+	// loosely is for Compute's filters. It is kept plain, and also matches cluster demo-2 for cluster demo.
+	loosely string
+	exactly *regexp.Regexp
+}
+
+func namesOf(selector platform.Selector, endings string) names {
+	start, random := selector.InfraID, ""
+	if start == "" {
+		start, random = selector.Name, "-[a-z0-9]{5}"
+	}
+	// No name holds a character that means anything to a filter.
+	return names{start + "-.*", regexp.MustCompile("^" + regexp.QuoteMeta(start) + random + "-(" + endings + ")$")}
+}
+
+// Find implements platform.Resource.
+func (k collection[T]) Find(ctx context.Context, selector platform.Selector) ([]found[T], error) {
+	selected, places := namesOf(selector, k.endings), k.places()
+	all := make([][]found[T], len(places))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, at := range places {
+		group.Go(func() error {
+			if k.madeWith != "" {
+				if err := k.waitOut(ctx, at, k.madeWith, namesOf(selector, "[a-z]+")); err != nil {
+					return err
+				}
+			}
+			if err := k.waitOut(ctx, at, k.name, selected); err != nil {
+				return err
+			}
+			listed, err := listAll(ctx, k.cloud, k.action("list"), func() pages[T] {
+				return k.list(ctx, at.name, new(fmt.Sprintf(`name eq "%s"`, selected.loosely)))
+			})
+			for _, live := range listed {
+				all[i] = append(all[i], k.newFound(ref{k.project, at, k.name, live.GetName()}, live))
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(all...), err
+}
+
+func (k collection[T]) newFound(r ref, live T) found[T] {
+	mark, region := parseDescription(live.GetDescription())
+	if !namesOf(platform.Selector{Mark: mark}, k.endings).exactly.MatchString(r.name) {
+		// A clone or a restored backup copies the description, but cannot have the name.
+		mark = platform.Mark{}
+	}
+	f := found[T]{Object: platform.Object{Type: k.typ, ID: r.String(), Mark: mark}, ref: r, live: live}
+	if k.reach == global {
+		f.Region = region
+	}
+	return f
+}
+
+// reread returns the resource as it is now. Its error for one that does not exist can heal.
+func (k collection[T]) reread(ctx context.Context, r ref) (found[T], error) {
+	live, err := call(k.cloud, k.action("get"), func() (T, error) { return k.get(ctx, r) })
+	if err != nil {
+		return found[T]{}, err
+	}
+	return k.newFound(r, live), nil
+}
+
+// insert starts the making of a resource. The mark's token is the request ID.
+func (k collection[T]) insert(ctx context.Context, mark platform.Mark, r ref, do func() (*compute.Operation, error)) (found[T], error) {
+	op, err := k.start(k.action("insert"), r.place, do)
+	started := found[T]{Object: platform.Object{Mark: mark}, ref: r, making: op}
+	return started, k.explainClash(ctx, started, err)
+}
+
+// Await implements platform.Slow.
+func (k collection[T]) Await(ctx context.Context, started found[T]) (made found[T], err error) {
+	if err := k.finish(ctx, started.making); err != nil {
+		return made, k.explainClash(ctx, started, err)
+	}
+	err = wait.For(ctx, platform.DefaultWindow, func() (err error) {
+		made, err = k.reread(ctx, started.ref)
+		return err
+	})
+	if err != nil && !is(err, notFound) {
+		// It has been made, so its intent must stay open.
+		return made, &platform.Fault{Outcome: platform.Unknown, Err: err}
+	}
+	return made, err
+}
+
+// explainClash tells a name that someone else holds from one that is the cluster's, or was until just now.
+func (k collection[T]) explainClash(ctx context.Context, wanted found[T], err error) error {
+	if !is(err, alreadyExists) {
+		return err
+	}
+	if holder, readErr := k.reread(ctx, wanted.ref); readErr != nil || holder.Mark.InfraID == wanted.Mark.InfraID {
+		return &platform.Fault{Outcome: platform.Deferred, Err: err}
+	}
+	return &platform.Fault{Outcome: platform.Refused, Err: fmt.Errorf(
+		"%s exists without the mark of cluster %s, so it is not used; delete it, or destroy the cluster and create it again", wanted.ref, wanted.Mark.InfraID)}
+}

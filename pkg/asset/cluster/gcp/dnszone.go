@@ -1,0 +1,92 @@
+package gcp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/api/dns/v1"
+
+	"cluster-install.io/microshift-installer/internal/platform/records"
+)
+
+const dnsZoneField = "platform.gcp.dnsZoneName"
+
+// chooseDNSZone takes the named zone, or else the nearest public one.
+func (b builder) chooseDNSZone(ctx context.Context, zones []records.Zone) (records.Zone, error) {
+	cfg := b.site.Config
+	if name := cfg.Platform.GCP.DNSZoneName; name != "" {
+		return b.namedDNSZone(ctx, zones, name)
+	}
+	public := slices.DeleteFunc(slices.Clone(zones), func(z records.Zone) bool { return z.Private })
+	switch {
+	case len(public) > 1 && public[1].Domain == public[0].Domain:
+		return records.Zone{}, fmt.Errorf("the public DNS zones %s and %s are both for %s; set %s to the one that is delegated",
+			public[0].ID, public[1].ID, public[0].Domain, dnsZoneField)
+	case len(public) > 0:
+		return public[0], nil
+	case len(zones) > 0 && b.internal():
+		return records.Zone{}, fmt.Errorf("the DNS zone %s is private, and only the networks bound to it would see the records; "+
+			"if yours is, set %s: %[1]s, or else set manageDNS: false", zones[0].ID, dnsZoneField)
+	case len(zones) > 0:
+		return records.Zone{}, privateZoneError(zones[0])
+	case cfg.Given("manageDNS"):
+		return records.Zone{}, fmt.Errorf("project %s has no DNS zone for %s; create one in Cloud DNS, correct baseDomain, or set manageDNS: false",
+			b.project, cfg.BaseDomain)
+	}
+	return records.Zone{}, nil
+}
+
+func privateZoneError(zone records.Zone) error {
+	return fmt.Errorf("the DNS zone %s is private, so the internet would not see the records; use a public zone for %s, or set manageDNS: false", zone.ID, zone.Domain)
+}
+
+func (b builder) namedDNSZone(ctx context.Context, zones []records.Zone, name string) (records.Zone, error) {
+	if i := slices.IndexFunc(zones, func(z records.Zone) bool { return z.ID == name }); i >= 0 {
+		if zones[i].Private && !b.internal() {
+			return records.Zone{}, privateZoneError(zones[i])
+		}
+		return zones[i], nil
+	}
+	zone, err := read(ctx, b.cloud, "dns.managedZones.get", func() (*dns.ManagedZone, error) {
+		return b.dns.ManagedZones.Get(b.project, name).Context(ctx).Do()
+	})
+	switch {
+	case is(err, notFound):
+		err = fmt.Errorf("project %s has no DNS zone named %s; set %s to a NAME from `gcloud dns managed-zones list`", b.project, name, dnsZoneField)
+	case err == nil:
+		err = fmt.Errorf("the DNS zone %s is for %s, and cannot hold records for %s; correct baseDomain or %s",
+			name, strings.TrimSuffix(zone.DnsName, "."), b.site.Config.Domain(), dnsZoneField)
+	}
+	return records.Zone{}, err
+}
+
+// Zones leaves out those that only pass queries on, and hold no records.
+func (d dnsService) Zones(ctx context.Context, domain string) ([]records.Zone, error) {
+	var public, private []records.Zone
+	for token := ""; ; {
+		page, err := read(ctx, d.cloud, "dns.managedZones.list", func() (*dns.ManagedZonesListResponse, error) {
+			list := d.dns.ManagedZones.List(d.project).DnsName(domain + ".").Context(ctx)
+			if token != "" {
+				list.PageToken(token)
+			}
+			return list.Do()
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, z := range page.ManagedZones {
+			switch {
+			case z.ForwardingConfig != nil, z.PeeringConfig != nil, z.ServiceDirectoryConfig != nil:
+			case z.Visibility == "private":
+				private = append(private, records.Zone{ID: z.Name, Domain: domain, Private: true})
+			default:
+				public = append(public, records.Zone{ID: z.Name, Domain: domain})
+			}
+		}
+		if token = page.NextPageToken; token == "" {
+			return append(public, private...), nil
+		}
+	}
+}

@@ -1,0 +1,128 @@
+// Package gcp is the Google Cloud platform. Each resource has one file, with its find, create and delete.
+package gcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"sync"
+
+	"cloud.google.com/go/auth"
+	"cloud.google.com/go/compute/apiv1/computepb"
+	"google.golang.org/api/dns/v1"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/platform/records"
+	"cluster-install.io/microshift-installer/internal/wait"
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// Options says where the platform is, and as whom to call it.
+type Options struct {
+	Project, Region string
+	Credentials     *auth.Credentials
+	// ComputeEndpoint and DNSEndpoint replace Google's. They may end in the API's path, as gcloud's do.
+	ComputeEndpoint, DNSEndpoint string
+	Observer                     asset.Observer
+}
+
+type cloud struct {
+	clients
+	project, region string
+	observe         asset.Observer
+	log             *platform.CallLog
+	records         *records.Keeper[*dns.ResourceRecordSet]
+	// awaited are the operations that the user has been told of.
+	awaited sync.Map
+
+	// Account sets these, and comes before every other call.
+	zones                       []string
+	projectQuotas, regionQuotas []*computepb.Quota
+}
+
+// New returns the platform for a project and region. It makes no call.
+func New(ctx context.Context, opts Options) (platform.Platform, error) {
+	c := &cloud{project: opts.Project, region: opts.Region, observe: opts.Observer, log: &platform.CallLog{Cloud: "gcp", Observe: opts.Observer}}
+	c.records = &records.Keeper[*dns.ResourceRecordSet]{
+		Service: dnsService{c}, Type: typeRecords, ServiceName: "Cloud DNS", ZoneNoun: "DNS zone", Region: opts.Region, Observe: opts.Observer,
+	}
+	var err error
+	c.clients, err = newClients(ctx, opts)
+	return c, err
+}
+
+// Account is the project, since any credentials that may read it see the same resources.
+func (c *cloud) Account(ctx context.Context) (string, error) {
+	var project *computepb.Project
+	var region *computepb.Region
+	var projectErr, regionErr error
+	var wg sync.WaitGroup
+	wg.Go(func() {
+		project, projectErr = firstContact(ctx, c, "compute.projects.get", func() (*computepb.Project, error) {
+			return c.projects.Get(ctx, &computepb.GetProjectRequest{Project: c.project})
+		})
+	})
+	wg.Go(func() {
+		region, regionErr = firstContact(ctx, c, "compute.regions.get", func() (*computepb.Region, error) {
+			return c.regions.Get(ctx, &computepb.GetRegionRequest{Project: c.project, Region: c.region})
+		})
+	})
+	wg.Wait()
+	switch {
+	case is(projectErr, notFound, invalid):
+		return "", fmt.Errorf("there is no project %s; take its ID from `gcloud projects list`", c.project)
+	case projectErr == nil && is(regionErr, notFound, invalid):
+		return "", fmt.Errorf("project %s has no region %s; take one from `gcloud compute regions list`", c.project, c.region)
+	case projectErr != nil || regionErr != nil:
+		return "", cmp.Or(projectErr, regionErr)
+	}
+	c.zones, c.projectQuotas, c.regionQuotas = nil, project.GetQuotas(), region.GetQuotas()
+	for _, link := range region.GetZones() {
+		c.zones = append(c.zones, path.Base(link))
+	}
+	slices.Sort(c.zones)
+	return c.project, nil
+}
+
+func firstContact[T any](ctx context.Context, c *cloud, action string, do func() (T, error)) (out T, err error) {
+	err = wait.For(ctx, platform.FirstContact, func() (err error) {
+		out, err = call(c, action, do)
+		return finalIfMissing(err)
+	})
+	return out, err
+}
+
+// builder declares the assets of one cluster.
+type builder struct {
+	*cloud
+	site *platform.Site
+}
+
+func (b builder) internal() bool { return b.site.Config.Publish == installconfig.Internal }
+
+func (c *cloud) Assets(site *platform.Site) platform.Infrastructure {
+	b, cfg := builder{c, site}, site.Config
+	network := b.network()
+	public := b.subnetwork("public", cfg.Network.PublicSubnetCIDR, network)
+	private := b.subnetwork("private", cfg.Network.PrivateSubnetCIDR, network)
+	place := b.placement()
+	parents := instanceParents{place: place, image: b.image(place), subnetwork: public, address: b.address(private)}
+	unused := private
+	if b.internal() {
+		parents.subnetwork, parents.egress, unused = private, []asset.Asset{b.router(network)}, public
+	}
+	vm := b.instance(parents)
+	ip := func(s *asset.Step) string { return asset.Get(s, parents.address).live.GetAddress() }
+	infra := platform.Infrastructure{
+		Machine: []asset.Asset{vm, parents.address, b.adminFirewall(network)},
+		Locate:  func(s *asset.Step) platform.Machine { return c.machine(asset.Get(s, vm), ip(s)) },
+		Others:  []asset.Asset{unused, b.appsFirewall(network), b.quotas(place)},
+	}
+	c.records.AddTo(&infra, records.Options{
+		Site: site, ZoneAsset: "dns-zone", ZoneField: dnsZoneField, Choose: b.chooseDNSZone, Address: parents.address, IP: ip,
+	})
+	return infra
+}

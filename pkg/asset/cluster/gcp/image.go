@@ -1,0 +1,110 @@
+package gcp
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"cloud.google.com/go/compute/apiv1/computepb"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/release"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+const (
+	rhelProject = "rhel-cloud"
+	// lastMinor ends the life of every RHEL major.
+	lastMinor = 10
+)
+
+// image is the path of the boot disk's image, or of its family if the user has named one.
+func (b builder) image(place asset.Of[placement]) asset.Of[string] {
+	return platform.NewLookup(b.site, "image", []asset.Asset{place}, func(ctx context.Context, s *asset.Step) (string, error) {
+		cfg := b.site.Config
+		if b.site.Launched(s.State()) {
+			return cfg.Node.Image, nil
+		}
+		where, chosen := asset.Get(s, place), cfg.Node.Image
+		var found *computepb.Image
+		var err error
+		if chosen != "" {
+			if found, err = b.getImage(ctx, chosen); is(err, notFound) {
+				err = fmt.Errorf("there is no image %s; correct node.image", chosen)
+			}
+		} else {
+			found, err = b.rhelImage(ctx, s, cfg.OCPVersion, where.arm)
+			chosen = "projects/" + rhelProject + "/global/images/" + found.GetName()
+		}
+		if err == nil {
+			err = checkImage(found, where, cfg.Platform.GCP.BootDiskSizeGB)
+		}
+		if err == nil {
+			s.Report("%s", found.GetName())
+		}
+		return chosen, err
+	})
+}
+
+// getImage takes projects/P/global/images/NAME or projects/P/global/images/family/NAME.
+func (c *cloud) getImage(ctx context.Context, image string) (*computepb.Image, error) {
+	project, _, _ := strings.Cut(strings.TrimPrefix(image, "projects/"), "/")
+	if strings.HasSuffix(path.Dir(image), "/images/family") {
+		return read(ctx, c, "compute.images.getFromFamily", func() (*computepb.Image, error) {
+			return c.images.GetFromFamily(ctx, &computepb.GetFromFamilyImageRequest{Project: project, Family: path.Base(image)})
+		})
+	}
+	return read(ctx, c, "compute.images.get", func() (*computepb.Image, error) {
+		return c.images.Get(ctx, &computepb.GetImageRequest{Project: project, Image: path.Base(image)})
+	})
+}
+
+// rhelImage takes the nearest family from the version's RHEL minor upward. Only even minors can
+// have a family of their own, and the one without a minor follows the newest.
+func (c *cloud) rhelImage(ctx context.Context, s *asset.Step, version string, arm bool) (*computepb.Image, error) {
+	wanted, err := release.Lookup(version)
+	if err != nil {
+		return nil, err
+	}
+	major, first, _ := strings.Cut(wanted.RHEL[0], ".")
+	minor, _ := strconv.Atoi(first) // The table holds numbers.
+	for minor += minor % 2; ; minor += 2 {
+		family, rhel := fmt.Sprintf("rhel-%s-%d-eus", major, minor), fmt.Sprintf("RHEL %s.%d", major, minor)
+		if minor > lastMinor {
+			family, rhel = "rhel-"+major, "the newest RHEL "+major
+		}
+		if arm {
+			family += "-arm64"
+		}
+		found, err := c.getImage(ctx, "projects/"+rhelProject+"/global/images/family/"+family)
+		if is(err, notFound, forbidden) && minor <= lastMinor {
+			continue
+		}
+		if err == nil && !slices.Contains(wanted.RHEL, strings.TrimPrefix(rhel, "RHEL ")) {
+			s.Warn("Google has no image of RHEL %s, which MicroShift %s is for, so the node gets %s with no release lock. Red Hat does not support "+
+				"that pair; for one that it does, choose another ocpVersion or set node.image", wanted.RHEL[0], wanted.Minor, rhel)
+		}
+		return found, err
+	}
+}
+
+func checkImage(image *computepb.Image, where placement, diskGB int) error {
+	name := image.GetName()
+	shielded := slices.ContainsFunc(image.GetGuestOsFeatures(), func(f *computepb.GuestOsFeature) bool { return f.GetType() == "UEFI_COMPATIBLE" })
+	switch retired := image.GetDeprecated().GetState(); {
+	case retired == "OBSOLETE" || retired == "DELETED":
+		return fmt.Errorf("image %s is %s, and no longer boots; set node.image to a current one", name, strings.ToLower(retired))
+	case image.GetStatus() != "READY":
+		return fmt.Errorf("image %s is %s, not READY; wait for it, or change node.image", name, image.GetStatus())
+	case image.GetArchitecture() == "ARM64" != where.arm:
+		return fmt.Errorf("image %s and machine type %s are for different processors; change node.image or %s", name, where.machineType, machineTypeField)
+	case !shielded:
+		return fmt.Errorf("image %s cannot boot a Shielded VM; make it with --guest-os-features UEFI_COMPATIBLE, or change node.image", name)
+	case image.GetDiskSizeGb() > int64(diskGB):
+		return fmt.Errorf("image %s needs a boot disk of %d GB; raise platform.gcp.bootDiskSizeGB", name, image.GetDiskSizeGb())
+	}
+	return nil
+}

@@ -1,0 +1,80 @@
+package gcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"cloud.google.com/go/compute/apiv1/computepb"
+
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+)
+
+const quotaAdvice = "free some, or ask for more at console.cloud.google.com/iam-admin/quotas"
+
+// demand is how much of each quota is needed, by metric.
+type demand map[string]float64
+
+// quotas refuses a cluster for which there is surely no room. It counts only what has never been
+// asked for, since anything else may be part of the usage already.
+func (b builder) quotas(place asset.Of[placement]) asset.Asset {
+	return platform.NewLookup(b.site, "quotas", []asset.Asset{place}, func(_ context.Context, s *asset.Step) (struct{}, error) {
+		state, project, region := s.State(), demand{}, demand{}
+		for name, needs := range b.demands(asset.Get(s, place)) {
+			if _, made := state.Resource(name); made || len(state.IntentsOf(name)) > 0 {
+				continue
+			}
+			for metric, amount := range needs.project {
+				project[metric] += amount
+			}
+			for metric, amount := range needs.region {
+				region[metric] += amount
+			}
+		}
+		return struct{}{}, errors.Join(project.check("project "+b.project, b.projectQuotas), region.check(b.region, b.regionQuotas))
+	})
+}
+
+type demands struct{ project, region demand }
+
+// demands lists what each asset takes.
+func (b builder) demands(place placement) map[string]demands {
+	cfg, cpus := b.site.Config, float64(place.cpus)
+	vm := demands{project: demand{"CPUS_ALL_REGIONS": cpus}, region: demand{"INSTANCES": 1}}
+	if series := seriesOf(place.machineType); series == "e2" || series == "n1" {
+		vm.region["CPUS"] = cpus
+	} else {
+		vm.region[strings.ToUpper(series)+"_CPUS"] = cpus
+	}
+	if wantsBalancedDisk(place.machineType) {
+		vm.region["SSD_TOTAL_GB"] = float64(cfg.Platform.GCP.BootDiskSizeGB + cfg.Node.DataDiskGB)
+	}
+	all := map[string]demands{
+		platform.MachineName: vm,
+		"network":            {project: demand{"NETWORKS": 1}},
+		"public-subnet":      {project: demand{"SUBNETWORKS": 1}},
+		"private-subnet":     {project: demand{"SUBNETWORKS": 1}},
+		"admin-firewall":     {project: demand{"FIREWALLS": 1}},
+		"apps-firewall":      {project: demand{"FIREWALLS": 1}},
+	}
+	if b.internal() {
+		all["router"], all["address"] = demands{project: demand{"ROUTERS": 1}}, demands{region: demand{"INTERNAL_ADDRESSES": 1}}
+	} else {
+		all["address"], vm.region["IN_USE_ADDRESSES"] = demands{region: demand{"STATIC_ADDRESSES": 1}}, 1
+	}
+	return all
+}
+
+// check passes over a metric that Google does not list, and one whose limit is negative, which means none.
+func (d demand) check(where string, quotas []*computepb.Quota) error {
+	var problems []error
+	for _, q := range quotas {
+		if need := d[q.GetMetric()]; need > 0 && q.GetLimit() >= 0 && q.GetUsage()+need > q.GetLimit() {
+			problems = append(problems, fmt.Errorf("the quota %s of %s is %g, with %g in use, and the cluster needs %g; %s",
+				q.GetMetric(), where, q.GetLimit(), q.GetUsage(), need, quotaAdvice))
+		}
+	}
+	return errors.Join(problems...)
+}

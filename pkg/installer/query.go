@@ -1,0 +1,105 @@
+package installer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"cluster-install.io/microshift-installer/internal/fail"
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+// Query is a search for a cluster whose state is not at hand.
+type Query struct {
+	Provider, Region, Name string
+	// Project is for a provider whose credentials do not decide the account.
+	Project string
+	// BaseDomain and InfraID narrow the search, if they are set.
+	BaseDomain, InfraID string
+	// NoDNS leaves the zones unread, for a cluster that had no records.
+	NoDNS bool
+	// CredentialsFile is the key that the config names, if it names one.
+	CredentialsFile string
+}
+
+// QueryOf reads a query from a config whose other fields may be invalid.
+func QueryOf(raw []byte, opts installconfig.Options) (Query, error) {
+	fields := []string{"metadata.name", "baseDomain", "cloudProvider", "manageDNS"}
+	for _, p := range providers() {
+		fields = append(fields, p.fields.Region, cmp.Or(p.fields.Account, p.fields.Region))
+	}
+	opts.Providers = Rules()
+	cfg, err := installconfig.Peek(raw, opts, fields...)
+	if err != nil {
+		return Query{}, fail.As(fail.Config, err)
+	}
+	p, err := providerNamed(cfg.CloudProvider)
+	if err != nil {
+		return Query{}, err
+	}
+	at := p.locate(cfg)
+	if at.CredentialsFile != "" {
+		// A path that has been refused may be a pasted key, and must not be printed.
+		if _, err := installconfig.Peek(raw, opts, p.fields.CredentialsFile); err != nil {
+			at.CredentialsFile = ""
+		}
+	}
+	return Query{
+		Provider: cfg.CloudProvider, Project: at.Account, Region: at.Region, CredentialsFile: at.CredentialsFile,
+		Name: cfg.Metadata.Name, BaseDomain: cfg.BaseDomain, NoDNS: !cfg.ManageDNS,
+	}, nil
+}
+
+func (q Query) location() platform.Location {
+	return platform.Location{Account: q.Project, Region: q.Region, CredentialsFile: q.CredentialsFile}
+}
+
+// agrees refuses a cluster that differs in a field which both it and the query have.
+func (q Query) agrees(s platform.Scope) error {
+	return cmp.Or(agree("name", q.Name, s.Name), agree("infra ID", q.InfraID, s.InfraID), agree("base domain", q.BaseDomain, s.BaseDomain),
+		agree("project", q.Project, s.Account))
+}
+
+func agree(what, meant, recorded string) error {
+	if meant == "" || recorded == "" || strings.EqualFold(strings.TrimSuffix(meant, "."), recorded) {
+		return nil
+	}
+	return fail.As(fail.Usage, fmt.Errorf("the %s of that cluster is %s, not %s; nothing was destroyed", what, recorded, meant))
+}
+
+// searchTerm keeps wildcards out of the cloud's filters.
+var searchTerm = regexp.MustCompile(`^[a-z0-9.:-]*$`)
+
+// checked returns the query as a cloud spells things.
+func (q Query) checked() (Query, error) {
+	for _, term := range []*string{&q.Provider, &q.Project, &q.Region, &q.Name, &q.BaseDomain, &q.InfraID} {
+		if *term = strings.TrimSuffix(strings.ToLower(*term), "."); !searchTerm.MatchString(*term) {
+			return q, fmt.Errorf("%q cannot be a cluster's name, domain, project, region or infra ID; give it in full, with no wildcard", *term)
+		}
+	}
+	switch p, known := providers()[q.Provider]; {
+	case q.Name == "" || q.Region == "" || !known:
+		return q, errors.New("a search needs --name, --region and --provider " + providerNames())
+	case q.Project == "" && p.fields.Account != "":
+		return q, fmt.Errorf("a search of %s needs --project", q.Provider)
+	case q.Project != "" && p.fields.Account == "":
+		return q, fmt.Errorf("%s has no projects, and its credentials decide the account; leave out --project", q.Provider)
+	}
+	return q, nil
+}
+
+// Rival returns the search for the cluster whose name made Create fail, if that is why it did.
+func Rival(cfg *installconfig.Config, failure error) (Query, bool) {
+	taken, ok := errors.AsType[*platform.NameTakenError](failure)
+	if !ok {
+		return Query{}, false
+	}
+	other, at := taken.Other, providers()[cfg.CloudProvider].locate(cfg)
+	return Query{
+		Provider: cfg.CloudProvider, Project: at.Account, Region: cmp.Or(taken.Region, at.Region),
+		Name: other.Name, BaseDomain: other.BaseDomain, InfraID: other.InfraID,
+	}, true
+}
