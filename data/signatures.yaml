@@ -11,16 +11,26 @@
 - reason: NodeOutOfMemory
   pattern: "Failed with result 'oom-kill'|killed by the OOM killer"
   cause: The node ran out of memory.
-  fix: Choose a machine with at least 4 GiB (platform.aws.instanceType), then destroy the cluster and create it again.
+  fix: Choose a machine with at least 4 GiB (platform.aws.instanceType or platform.gcp.machineType), then destroy the cluster and create it again.
 - reason: NodeProgramDied
   pattern: '^the node program stopped without a result'
   cause: The node program was stopped, or kept crashing.
   fix: Run the command again. If it recurs, read `journalctl -u microshift-node` on the node.
 - reason: UnsupportedRHEL
-  stages: [system]
+  stages: [system, repos]
   pattern: '^unsupported RHEL release'
   cause: The node's RHEL release does not go with this MicroShift version.
   fix: Remove node.image, or make it and ocpVersion agree, then destroy the cluster and create it again.
+- reason: PackageManagerBusy
+  stages: [system, repos, packages]
+  pattern: "^dnf-automatic is still running|Failed to obtain the transaction lock|can't create transaction lock"
+  cause: Another program on the node is installing packages, and did not finish in time.
+  fix: Run the command again. If it recurs, look for dnf or rpm among the node's processes.
+- reason: SubscriptionManagerUnavailable
+  stages: [system]
+  pattern: 'Unable to find a match: subscription-manager|There are no enabled repositories|Status code: 40[134] for https://rhui'
+  cause: The image lacks subscription-manager, and its own repositories would not supply it.
+  fix: Remove node.image, or name one that has subscription-manager, then destroy the cluster and create it again.
 
 - reason: RHSMInvalidCredentials
   stages: [register]

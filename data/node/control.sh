@@ -98,7 +98,7 @@ deliver() {
 		place "$work/files/$name" "$root/$name"
 	done
 	sync "$etc" "$etc/secrets"
-	# This also reloads the unit file, and covers a delivery that beats cloud-init to it.
+	# This also reloads the unit file, and covers a delivery that beats the userdata to it.
 	systemctl enable --quiet "$unit"
 	systemctl reset-failed "$unit" 2>/dev/null || true
 	# A busy program finds the attempt by itself, and must not be killed inside rpm.

@@ -42,15 +42,15 @@ finished() {
 	put 600 "$record" "$digest"
 }
 
-# Runs a command, again only while it fails on the network: the public address is swapped
-# during the first boot, which cuts connections. Credentials are blanked in what it prints.
+# Runs a command, again only while it fails on the network or on rpm's lock. The public address is
+# swapped during the first boot, which cuts connections. Credentials are blanked in what it prints.
 retry() {
 	local try status out value
 	for try in {1..10}; do
 		status=0
 		out=$("$@" 2>&1) || status=$?
 		((status && try < 10)) || break
-		grep -qiE 'network (error|is unreach)|unable to reach|remote server error|curl error \((6|7|18|28|35|5[256])\)|(code|status):? (429|50.)|timed out|(i/o|handshake) timeout|no such host|not known|temporar|connection re|unexpected EOF' <<<"$out" || break
+		grep -qiE 'network (error|is unreach)|unable to reach|remote server error|curl error \((6|7|18|28|35|5[256])\)|(code|status):? (429|50.)|timed out|(i/o|handshake) timeout|no such host|not known|temporar|connection re|unexpected EOF|transaction lock' <<<"$out" || break
 		echo "$1 failed; trying again"
 		sleep $((try * 2))
 	done
@@ -62,16 +62,35 @@ retry() {
 	return "$status"
 }
 
+# Sets os, and the release to lock it to, which is none for a newer minor. The lock cannot
+# downgrade, and an older system lacks what the packages need.
+check_rhel() {
+	local want=${setting[rhel]}
+	os=$(sed -n 's/^VERSION_ID=//p' "$root/etc/os-release" | tr -d '"')
+	lock=$os
+	[[ " $want ${setting[rhel-also]} " == *" $os "* ]] && return
+	lock=
+	[[ ${setting[rhel-newer]-} == yes && $os == "${want%.*}".* && ${os#*.} -gt ${want#*.} ]] ||
+		die "unsupported RHEL release $os: MicroShift ${setting[version]} needs $want"
+}
+
 stage_system() {
-	# The release lock cannot downgrade, and an older system lacks what the packages need.
-	[[ " ${setting[rhel]} ${setting[rhel-also]} " == *" $os "* ]] ||
-		die "unsupported RHEL release $os: MicroShift ${setting[version]} needs ${setting[rhel]}"
+	local try=0
+	check_rhel
 	changed system || return 0
+	# It would change the release before that is locked, and later MicroShift under its workloads.
+	systemctl disable --now dnf-automatic.timer || true
+	# A run that has begun must not be stopped inside rpm.
+	while [[ $(systemctl is-active dnf-automatic) == activating ]]; do
+		((try++ < 90)) || die "dnf-automatic is still running"
+		sleep 10
+	done
 	# greenboot reboots a host whose check fails at boot, which only helps where ostree can roll
 	# back. A mask would break the `systemctl enable` in the RPM's scriptlet.
 	put 644 "$root/etc/systemd/system/greenboot-healthcheck.service.d/ostree-only.conf" $'[Unit]\nConditionPathExists=/run/ostree-booted\n'
-	# Following pod logs runs out of watches at the defaults.
-	put 644 "$root/etc/sysctl.d/90-microshift.conf" $'fs.inotify.max_user_watches=65536\nfs.inotify.max_user_instances=8192\n'
+	# Following pod logs runs out of watches at the defaults. Pods need forwarding, which some
+	# images turn off in an earlier file. Strict rp_filter can stay: OVN loosens it on its own port.
+	put 644 "$root/etc/sysctl.d/90-microshift.conf" $'fs.inotify.max_user_watches=65536\nfs.inotify.max_user_instances=8192\nnet.ipv4.ip_forward=1\n'
 	sysctl -p "$root/etc/sysctl.d/90-microshift.conf"
 	# Its routing rules have cut pods off from services on EC2. Other images do not have it.
 	systemctl disable --now nm-cloud-setup.{service,timer} || true
@@ -102,13 +121,26 @@ stage_register() {
 
 stage_repos() {
 	local id eus='' enabled ids=() clients
+	# Again, since an update may have finished in between.
+	check_rhel
 	changed repos "$os" "${setting[repos]}" || return 0
 	# Cloud images ship with 0, and `repos --enable` then does nothing and exits 0.
 	subscription-manager config --rhsm.manage_repos=1
-	retry subscription-manager release --set="$os"
-	# Only even minors have extended updates, and not every subscription includes them.
+	# An EUS image's own lock, which would override ours.
+	rm -f "$root/etc/dnf/vars/releasever"
+	if [[ $lock ]]; then
+		retry subscription-manager release --set="$lock"
+	else
+		# An activation key can bring a lock with it.
+		retry subscription-manager release --unset
+	fi
 	retry subscription-manager repos --list >"$run/offered" || die "$(<"$run/offered")"
-	((${os#*.} % 2 == 0)) && grep -q "rhel-${os%.*}-for-$arch-baseos-eus-rpms" "$run/offered" && eus=-eus
+	# Not every subscription includes extended updates. Only even minors have them, and their
+	# addresses exist only under a lock.
+	if grep -q "rhel-${os%.*}-for-$arch-baseos-eus-rpms" "$run/offered"; then
+		[[ $lock == *[02468] ]] && eus=-eus
+		[[ $lock ]] || retry subscription-manager repos --disable='*-eus-rpms'
+	fi
 	read -ra ids <<<"${setting[repos]//\$basearch/$arch}"
 	ids+=("rhel-${os%.*}-for-$arch-"{baseos,appstream}"$eus-rpms")
 	retry subscription-manager repos "${ids[@]/#/--enable=}"
@@ -119,7 +151,7 @@ stage_repos() {
 	# RHUI ignores the release lock, and an update of its client turns it back on.
 	[[ $enabled != *rhui* ]] || dnf config-manager --set-disabled '*rhui*'
 	mapfile -t clients < <(rpm -qa '*rhui-client*')
-	((${#clients[@]} == 0)) || dnf remove -y --noautoremove "${clients[@]}"
+	((${#clients[@]} == 0)) || retry dnf remove -y --noautoremove "${clients[@]}"
 	dnf clean all
 	finished
 }
@@ -141,8 +173,9 @@ stage_packages() {
 blank_disks() {
 	local disk size flags found
 	while read -r disk size flags; do
-		# Not read-only, not removable, and not the instance store, which a stop erases.
-		[[ $flags == '0 0 disk'* && $flags != *Instance* ]] || continue
+		# Not read-only, not removable, and not a local disk, which a stop erases. GCP's local
+		# SSDs are nvme_card, with or without a number; its persistent disks are nvme_card-pd.
+		[[ $flags == '0 0 disk'* && ! $flags =~ Instance|Ephemeral|nvme_card([^-]|$) ]] || continue
 		((size >> 30)) || continue
 		[[ $(lsblk -nro MOUNTPOINT,TYPE "$disk") == ' disk' ]] || continue
 		found=$(wipefs -niO TYPE "$disk") || continue
@@ -197,12 +230,17 @@ stage_firewall() {
 	((${#stale[@]} == 0)) || firewall --zone=public "${stale[@]}"
 	firewall --zone=public "${ports[@]/#/--add-port=}"
 	firewall --zone=trusted "${sources[@]/#/--add-source=}"
+	# With that default every port is open. Setting it is permanent too, and reloads nothing.
+	[[ $(firewall-cmd --get-default-zone) != trusted ]] || firewall-cmd --set-default-zone=public
 	printf '%s\n' "${ports[@]}" >"$state/ports"
 	finished
 }
 
 stage_configure() {
-	local config
+	local config entry="127.0.0.1 ${setting[hostname]}"
+	# The API server dials the kubelet by the node's name, for logs and exec. That is not the
+	# machine's host name, so nothing else resolves it.
+	grep -qsxF "$entry" "$root/etc/hosts" || printf '\n%s\n' "$entry" >>"$root/etc/hosts"
 	if [[ ${setting[own-address]-} == yes ]]; then
 		# This asks the routing table for the default route's address, and sends nothing.
 		names+=("$(ip -o route get 192.0.2.1 | sed 's/.* src \([^ ]*\).*/\1/')")
@@ -325,7 +363,6 @@ for key in username password org activation-key; do
 done
 pull_secret=$(cat "$etc/secrets/pull-secret" 2>/dev/null)
 mapfile -t names < <(grep -s . "$etc/names")
-os=$(sed -n 's/^VERSION_ID=//p' "$root/etc/os-release" | tr -d '"')
 arch=$(uname -m)
 
 # A result is final. Running a failed attempt again at the next boot, without its credentials,

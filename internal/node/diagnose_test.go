@@ -25,6 +25,8 @@ func TestEverySignature(t *testing.T) {
 		{"NodeOutOfMemory", "packages", "microshift-node.service: Failed with result 'oom-kill'."},
 		{"NodeProgramDied", "repos", "the node program stopped without a result"},
 		{"UnsupportedRHEL", "system", "unsupported RHEL release 9.4: MicroShift 4.20 needs 9.6"},
+		{"PackageManagerBusy", "packages", "Failed to obtain the transaction lock (logged in as: root)."},
+		{"SubscriptionManagerUnavailable", "system", "Error: Unable to find a match: subscription-manager"},
 		{"RHSMInvalidCredentials", "register", "Invalid username or password. To create a login, please visit"},
 		{"RHSMInvalidCredentials", "register", "Invalid [redacted] or [redacted]."},
 		{"RHSMInvalidActivationKey", "register", "None of the activation keys specified exist for this org."},

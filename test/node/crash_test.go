@@ -22,9 +22,6 @@ func heldAt(t *testing.T, command string) *host {
 	h.write("world/hold", command)
 	h.boot()
 	h.deliver()
-	// The first boot's run may have got there too, before the delivery restarted it.
-	h.await("the restart", func() bool { return !h.exists("world/job") })
-	h.remove("world/held")
 	h.awaitHeld()
 	return h
 }
@@ -96,9 +93,9 @@ func TestDeliveryWhileRegistering(t *testing.T) {
 
 func TestDeliveryLetsRPMFinish(t *testing.T) {
 	h := heldAt(t, "dnf install *")
-	before := h.group.Load()
+	before := h.processGroup()
 	attempt := h.deliver()
-	if h.exists("world/job") || h.group.Load() != before {
+	if h.exists("world/job") || h.processGroup() != before {
 		t.Error("the program was restarted inside dnf")
 	}
 	h.remove("world/hold")
@@ -115,9 +112,8 @@ func TestDeliveryWhileTheProgramExits(t *testing.T) {
 	h := newHost(t, "4.20", "x86_64")
 	// After its last look at the attempt, the program lingers with its unit still active.
 	h.must(os.Rename(h.path("tools/flock"), h.path("tools/real-flock")))
-	h.write("tools/flock", "#!/bin/bash\nreal-flock \"$@\" || exit\n[[ $* != '-u 8' ]] || { real-flock -u 9; chronyc linger; }\n")
-	h.must(os.Chmod(h.path("tools/flock"), 0o755))
-	h.write("world/hold", "chronyc linger")
+	h.must(os.Symlink("dnf", h.path("tools/flock")))
+	h.write("world/hold", "linger")
 	h.boot()
 	h.awaitHeld()
 	h.install("done")

@@ -19,8 +19,8 @@ import (
 const (
 	address = "192.0.2.7"
 	// The scripts' PATH holds these and nothing else, so they cannot reach this machine's own dnf or systemctl.
-	realTools = "bash cat cmp cp cut flock grep head install mkdir mktemp mv rm sed sha256sum sort ssh-keygen stat tail tar tee touch tr true wc"
-	standIns  = "chronyc crictl dnf firewall-cmd getent healthcheck ip journalctl lsblk microshift oc pvs rpm sleep subscription-manager sudo sync sysctl systemctl uname vgcreate vgs wipefs"
+	realTools = "base64 bash cat chmod cmp cp cut flock grep head install mkdir mktemp mv rm sed sha256sum sort ssh-keygen stat tail tar tee touch tr true wc"
+	standIns  = "chown chronyc crictl dnf firewall-cmd getent groupadd healthcheck ip journalctl lsblk microshift oc pvs restorecon rpm sleep subscription-manager sudo sync sysctl systemctl uname useradd vgcreate vgs wipefs"
 	// A disk as lsblk lists it.
 	blank20 = "21474836480 0 0 disk Amazon\\x20Elastic\\x20Block\\x20Store"
 )
@@ -36,9 +36,8 @@ type host struct {
 	systemd
 }
 
-func newHost(t *testing.T, version, arch string) *host {
-	t.Parallel()
-	h := &host{t: t, root: t.TempDir(), cfg: &installconfig.Config{
+func newConfig(version string) *installconfig.Config {
+	return &installconfig.Config{
 		Metadata:   installconfig.Metadata{Name: "demo"},
 		BaseDomain: "example.com",
 		OCPVersion: version,
@@ -46,10 +45,15 @@ func newHost(t *testing.T, version, arch string) *host {
 		RHSM:       installconfig.RHSM{Username: "some-user", Password: "right-password"},
 		ManageDNS:  true,
 		Node:       installconfig.Node{User: "microshift", DataDiskGB: 20},
-	}}
+	}
+}
+
+func newHost(t *testing.T, version, arch string) *host {
+	t.Parallel()
+	h := &host{t: t, root: t.TempDir(), cfg: newConfig(version)}
 	h.client = node.Client{Runner: h}
 	h.linkTools()
-	for _, dir := range strings.Fields("active enabled groups permanent runtime ../dev") {
+	for _, dir := range strings.Fields("active enabled group groups passwd permanent runtime ../dev") {
 		h.must(os.MkdirAll(h.path("world/"+dir), 0o755))
 	}
 
@@ -62,10 +66,11 @@ func newHost(t *testing.T, version, arch string) *host {
 	offered := "rhocp-" + rel.Minor + "-for-rhel-9-A-rpms\nfast-datapath-for-rhel-9-A-rpms\n" +
 		"rhel-9-for-A-baseos-rpms\nrhel-9-for-A-appstream-rpms\nrhel-9-for-A-baseos-eus-rpms\nrhel-9-for-A-appstream-eus-rpms\n"
 	h.write("etc/os-release", fmt.Sprintf("ID=\"rhel\"\nVERSION_ID=%q\n", rel.RHEL[0]))
+	h.write("etc/hosts", "127.0.0.1 localhost")
 	// The image has registered itself.
 	h.write("etc/pki/consumer/cert.pem", "")
 	for name, content := range map[string]string{
-		"arch": arch, "system-state": "running", "writes": "",
+		"arch": arch, "system-state": "running", "writes": "", "default-zone": "public",
 		"account/username": "some-user", "account/password": "right-password",
 		"offered":                       strings.ReplaceAll(offered, "A", arch),
 		"published":                     rel.Minor + ".3\n" + rel.Minor + ".30\n",

@@ -20,9 +20,20 @@ func (h *host) requireInstalled() {
 	h.t.Helper()
 	rel, err := release.Lookup(h.cfg.OCPVersion)
 	h.must(err)
-	repos := "fast-datapath-for-rhel-9-A-rpms rhel-9-for-A-appstream-eus-rpms rhel-9-for-A-baseos-eus-rpms rhocp-" + rel.Minor + "-for-rhel-9-A-rpms"
+	h.requireInstalledWith(rel.RHEL[0], "-eus")
+}
+
+// requireInstalledWith takes the release lock, and what marks the ids of RHEL's own repositories.
+func (h *host) requireInstalledWith(lock, stream string) {
+	h.t.Helper()
+	rel, err := release.Lookup(h.cfg.OCPVersion)
+	h.must(err)
+	repos := "fast-datapath-for-rhel-9-A-rpms rhel-9-for-A-appstream" + stream + "-rpms rhel-9-for-A-baseos" + stream + "-rpms rhocp-" + rel.Minor + "-for-rhel-9-A-rpms"
 	h.equal("repos", h.list("world/repos"), strings.ReplaceAll(repos, "A", h.read("world/arch")))
-	h.equal("release lock", h.read("world/release"), rel.RHEL[0])
+	h.equal("release lock", h.read("world/release"), lock)
+	h.equal("the image's own lock", h.read("etc/dnf/vars/releasever"), "")
+	h.equal("hosts", strings.Join(strings.Fields(h.read("etc/hosts")), " "), "127.0.0.1 localhost 127.0.0.1 demo")
+	h.equal("default zone", h.read("world/default-zone"), "public")
 	h.equal("packages", h.list("world/rpms"), "firewalld lvm2 microshift microshift-release-info-"+rel.Minor+".*")
 	h.equal("data disk", h.read("world/disks/nvme1n1.group"), "microshift")
 	h.equal("running firewall", h.list("world/runtime"), basePorts)

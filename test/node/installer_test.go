@@ -37,11 +37,13 @@ func (h *host) Run(ctx context.Context, command string, stdin io.Reader, stdout 
 func (h *host) cloudInit(doc []byte, err error) {
 	h.must(err)
 	var parsed struct {
+		Users []struct{ Name string }
 		Files []struct{ Path, Permissions, Encoding, Content string } `yaml:"write_files"`
 		Keys  map[string]string                                       `yaml:"ssh_keys"`
 		Run   [][]string                                              `yaml:"runcmd"`
 	}
 	h.must(yaml.Unmarshal(doc, &parsed))
+	h.write("world/passwd/"+parsed.Users[0].Name, "")
 	for _, f := range parsed.Files {
 		if f.Encoding == "gz+b64" {
 			r, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(f.Content)))

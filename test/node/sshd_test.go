@@ -87,7 +87,7 @@ func (h *host) startSSHD(authorized string) string {
 	h.write("world/sshd_config", fmt.Sprintf(`ListenAddress %s
 HostKey %[2]s/etc/ssh/ssh_host_ed25519_key
 AuthorizedKeysFile %[2]s/world/authorized_keys
-PidFile %[2]s/world/sshd.pid
+PidFile none
 AuthenticationMethods publickey
 StrictModes no
 ForceCommand /usr/bin/env -i PATH=%[2]s/tools MICROSHIFT_NODE_ROOT=%[2]s bash --norc -c "$SSH_ORIGINAL_COMMAND"
@@ -98,6 +98,8 @@ ForceCommand /usr/bin/env -i PATH=%[2]s/tools MICROSHIFT_NODE_ROOT=%[2]s bash --
 	}
 	cmd := exec.CommandContext(h.t.Context(), "/usr/sbin/sshd", "-D", "-f", h.path("world/sshd_config"), "-E", h.path("var/log/unit"))
 	h.must(cmd.Start())
+	// sshd's own file is gone or empty for a moment during each reload.
+	h.write("world/sshd.pid", fmt.Sprint(cmd.Process.Pid))
 	h.t.Cleanup(func() { _ = cmd.Wait() })
 	return listener.Addr().String()
 }

@@ -19,11 +19,15 @@ func TestDataDisk(t *testing.T) {
 		"pv.disk": blank20, "pv.signature": "LVM2_member",
 		"mounted.disk": blank20, "mounted.tree": "/mnt disk",
 		"mapped.disk": blank20, "mapped.tree": " disk\n crypt",
-		"readonly.disk":  "21474836480 1 0 disk",
-		"removable.disk": "21474836480 0 1 disk",
-		"loop.disk":      "21474836480 0 0 loop",
-		"empty.disk":     "0 0 0 disk",
-		"scratch.disk":   `21474836480 0 0 disk Amazon\x20EC2\x20NVMe\x20Instance\x20Storage`,
+		"readonly.disk":     "21474836480 1 0 disk",
+		"removable.disk":    "21474836480 0 1 disk",
+		"loop.disk":         "21474836480 0 0 loop",
+		"empty.disk":        "0 0 0 disk",
+		"scratch.disk":      `21474836480 0 0 disk Amazon\x20EC2\x20NVMe\x20Instance\x20Storage`,
+		"ssd-scsi.disk":     "21474836480 0 0 disk EphemeralDisk",
+		"ssd-nvme.disk":     "21474836480 0 0 disk nvme_card",
+		"ssd-padded.disk":   `21474836480 0 0 disk nvme_card\x20\x20`,
+		"ssd-numbered.disk": "21474836480 0 0 disk nvme_card0",
 	}
 	for _, c := range []struct {
 		name          string
@@ -33,6 +37,8 @@ func TestDataDisk(t *testing.T) {
 		taken, result string
 	}{
 		{"by size", 20, false, []string{blank50, blank20}, "/dev/b", "done"},
+		{"GCP, SCSI", 20, false, []string{"21474836480 0 0 disk PersistentDisk"}, "/dev/a", "done"},
+		{"GCP, NVMe", 20, false, []string{"21474836480 0 0 disk nvme_card-pd"}, "/dev/a", "done"},
 		{"wrong size", 20, false, []string{blank50}, "", "storage DataDiskNotFound"},
 		{"two alike", 20, false, []string{blank20, blank20}, "", "storage DataDiskNotFound"},
 		{"none wanted", 0, false, []string{blank20}, "", "done"},

@@ -7,15 +7,22 @@ import (
 	"os/exec"
 	"regexp"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 )
 
 // systemd runs microshift-node.service as its unit file says.
 type systemd struct {
+	// mu is held across a start, so that a test which has seen the program act finds its group.
+	mu sync.Mutex
 	// group is the process group of the running program, or 0.
-	group atomic.Int64
+	group int
+}
+
+func (s *systemd) processGroup() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.group
 }
 
 func (h *host) unitSetting(key string) string {
@@ -76,23 +83,27 @@ func (h *host) spawn() <-chan error {
 	cmd := exec.Command("bash", h.path(h.unitSetting("ExecStart")))
 	cmd.Env, cmd.Stdout, cmd.Stderr = h.env(), log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if err := cmd.Start(); err != nil {
 		exited <- err
 		return exited
 	}
-	h.group.Store(int64(cmd.Process.Pid))
+	h.group = cmd.Process.Pid
 	go func() {
 		err := cmd.Wait()
 		h.signal(syscall.SIGKILL)
-		h.group.Store(0)
+		h.mu.Lock()
+		h.group = 0
+		h.mu.Unlock()
 		exited <- err
 	}()
 	return exited
 }
 
 func (h *host) signal(sig syscall.Signal) {
-	if group := h.group.Load(); group != 0 {
-		_ = syscall.Kill(-int(group), sig)
+	if group := h.processGroup(); group != 0 {
+		_ = syscall.Kill(-group, sig)
 	}
 }
 

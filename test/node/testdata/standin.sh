@@ -5,6 +5,7 @@
 # A test steers a command through these, each holding a pattern for its command line:
 #   hold        it touches `held` and waits until the file is gone
 #   offline     it fails on the network, for as many calls as `offline-calls` says
+#   locked      it fails on rpm's lock, for as many calls as `locked-calls` says
 #   ignore      it does nothing and exits 0
 #
 # shellcheck disable=SC2317,SC2329,SC2053 # Commands are called by name, and patterns are meant.
@@ -18,8 +19,14 @@ cd "$world"
 
 wrote() { echo "${1:-$line}" >>writes; }
 fail() { echo "$*" >&2 && exit 1; }
-matches() { [[ -f $1 && $line == $(<"$1") ]]; }
 registered() { [[ -f $root/etc/pki/consumer/cert.pem ]]; }
+
+# Not $(<file), which ends the shell if the test has just removed the file.
+matches() {
+	local pattern=
+	{ read -r pattern <"$1" || true; } 2>/dev/null
+	[[ $line == $pattern ]]
+}
 
 register() {
 	local arg given=()
@@ -44,6 +51,7 @@ register() {
 		fail "Invalid username or password. To create a login, please visit https://www.redhat.com"
 	done
 	rm expected
+	[[ ! -f key-release ]] || cp key-release release
 	install -D /dev/null "$root/etc/pki/consumer/cert.pem"
 }
 
@@ -57,6 +65,8 @@ subscription-manager_() {
 	case "$1 ${2-}" in
 	"unregister ") wrote && rm "$root/etc/pki/consumer/cert.pem" ;;
 	"release --set="*) wrote && echo "${2#*=}" >release ;;
+	"release --unset") wrote && rm -f release ;;
+	"repos --disable="*) wrote && for id in repos/${2#*=}; do rm "$id"; done ;;
 	"repos --list") sed 's/^/Repo ID:   /' offered ;;
 	"repos --enable="*)
 		[[ -f manage-repos ]] || { echo "Repositories disabled by configuration." && return; }
@@ -76,12 +86,14 @@ install_microshift() {
 		[[ microshift-$version == $1 ]] && found=$version
 	done <published
 	[[ $found && ${#repos[@]} == 4 ]] || fail "Error: Unable to find a match: $1"
+	[[ -f release || ${repos[*]} != *-eus-* ]] || fail "Status code: 404 for https://cdn.redhat.com/content/eus/rhel9/9"
 	echo "$found" >rpms/microshift
 	cp -r payload/. "$root"
 }
 
 dnf_() {
-	local arg
+	local arg rhui=(repos/*rhui*)
+	[[ ! -f updating ]] || fail "dnf ran during an automatic update"
 	case $1 in
 	repolist) for arg in repos/*; do echo "${arg#*/}   A repository"; done ;;
 	clean) ;;
@@ -92,6 +104,10 @@ dnf_() {
 		for arg in "${@:3}"; do
 			case $arg in
 			microshift-[0-9]*) install_microshift "$arg" ;;
+			subscription-manager)
+				((${#rhui[@]})) || fail "Error: Unable to find a match: $arg"
+				cp -P "$root/tools/dnf" "$root/tools/$arg"
+				;;
 			*) touch "rpms/$arg" ;;
 			esac
 		done
@@ -118,19 +134,34 @@ start_microshift() {
 	done < <(sed -n 's/^  - "\(.*\)"$/\1/p' "$root/etc/microshift/config.yaml")
 }
 
+# An automatic update lasts for as many looks as `updating` says, and then brings `updated-release`.
+updating() {
+	[[ -f updating ]] || return 1
+	echo $(($(<updating) - 1)) >updating.new && mv updating.new updating
+	(($(<updating) < 0)) || return 0
+	[[ ! -f updated-release ]] || cp updated-release "$root/etc/os-release"
+	rm updating
+	return 1
+}
+
 systemctl_() {
 	local unit=${*: -1}
 	unit=${unit%.service}
 	case "$1 $unit" in
 	is-system-running*) cat system-state ;;
 	is-enabled*) if [[ -f enabled/$unit ]]; then echo enabled; else echo disabled && exit 1; fi ;;
+	"is-active dnf-automatic") if updating; then echo activating; else echo inactive; fi && exit 3 ;;
 	is-active*) if [[ -f active/$unit ]]; then echo active; else echo inactive && exit 3; fi ;;
 	# The test itself plays systemd for the node program, and takes its orders from `job`.
 	"list-jobs microshift-node") [[ ! -f job ]] || cat job ;;
-	"restart microshift-node") echo restart >job.new && mv job.new job ;;
-	"enable microshift-node") touch enabled/microshift-node ;;
+	"restart microshift-node")
+		echo restart >job.new && mv job.new job
+		# Else a run that is about to be killed gets as far into the new attempt as the load allows.
+		while [[ -f job && -f active/microshift-node ]]; do real-sleep 0.01; done
+		;;
+	"enable microshift-node") touch enabled/microshift-node && if [[ $2 == --now ]]; then wrote && echo start >job; fi ;;
 	reset-failed*) ;;
-	disable*) fail "Failed to disable unit: Unit file $unit does not exist." ;;
+	disable*) rm "enabled/$unit" 2>/dev/null || fail "Failed to disable unit: Unit file $unit does not exist." ;;
 	enable*) wrote && touch "enabled/$unit" && if [[ $2 == --now ]]; then touch "active/$unit"; fi ;;
 	start* | restart*)
 		wrote
@@ -145,10 +176,12 @@ systemctl_() {
 firewall-cmd_() {
 	local arg zone kind=runtime
 	[[ -f active/firewalld ]] || fail "FirewallD is not running"
+	[[ $1 == --get-default-zone ]] && exec cat default-zone
 	wrote
 	for arg; do
 		case ${arg//\//_} in
 		--permanent) kind=permanent ;;
+		--set-default-zone=*) echo "${arg#*=}" >default-zone ;;
 		--zone=*) zone=${arg#*=} ;;
 		--add-port=* | --add-source=*) arg=${arg//\//_} && touch "$kind/$zone:${arg#*=}" ;;
 		--remove-port=*) arg=${arg//\//_} && rm -f "$kind/$zone:${arg#*=}" ;;
@@ -215,9 +248,37 @@ microshift_() {
 	esac
 }
 
+# Accounts are files under passwd/ and group/. Those under oslogin/ are not local.
+getent_() {
+	local source=oslogin
+	[[ $1 == -s ]] && source=$2 && shift 2
+	[[ -f $1/$2 || -f $source/$2 ]] || exit 2
+	echo "$2:x:1000:1000::/home/$2:/bin/bash"
+}
+
+groupadd_() {
+	[[ ! -f group/$1 ]] || fail "groupadd: group '$1' already exists"
+	wrote && touch "group/$1"
+}
+
+useradd_() {
+	[[ "$1 $2" == "--create-home --gid" && -f group/$3 ]] || fail "unexpected: $line"
+	[[ ! -f passwd/$4 && ! -f oslogin/$4 ]] || fail "useradd: user '$4' already exists"
+	wrote && touch "passwd/$4"
+	line=useradd-halfway hold
+	install -dm 700 "$root/home/$4"
+}
+
+# Linked only by a test that holds the program between its last lock and its exit.
+flock_() {
+	real-flock "$@"
+	[[ $* != '-u 8' ]] || { real-flock -u 9 && line=linger hold; }
+}
+
+chown_() { wrote "${line//"$root"/}"; }
+restorecon_() { wrote "${line//"$root"/}"; }
 sysctl_() { wrote; }
 uname_() { cat arch; }
-getent_() { echo "$2:x:1000:1000::/home/$2:/bin/bash"; }
 ip_() { echo "192.0.2.1 via 10.0.0.1 dev eth0 src 10.0.0.5 uid 0 \\    cache"; }
 journalctl_() { [[ ! -f journal ]] || cat journal; }
 oc_() { echo "output of oc ${*:5}"; }
@@ -239,5 +300,9 @@ if matches offline && (($(<offline-calls) > 0)); then
 	echo $(($(<offline-calls) - 1)) >offline-calls
 	[[ $name == dnf ]] && fail "  - Curl error (56): Failure when receiving data from the peer"
 	fail "Network error, unable to connect to server."
+fi
+if matches locked && (($(<locked-calls) > 0)); then
+	echo $(($(<locked-calls) - 1)) >locked-calls
+	fail "Failed to obtain the transaction lock (logged in as: root)."
 fi
 "${name}_" "$@"
