@@ -1,0 +1,70 @@
+package userdata
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"cluster-install.io/microshift-installer/internal/identity"
+	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
+)
+
+type givenConfig struct {
+	asset.Base[*installconfig.Config]
+}
+
+func (*givenConfig) Generate(context.Context, *asset.Step) error { return nil }
+
+func generate(t *testing.T, dir string, machines Machines) (platform.Boot, error) {
+	config := &givenConfig{asset.NewBase[*installconfig.Config]("config")}
+	config.Set(typicalConfig(t))
+	boot := NewAsset(config, identity.New(config, machines.Format.CarriesHostKey()), machines)
+	graph, err := asset.NewGraph(boot)
+	noError(t, err)
+	ledger, err := asset.Open(t.Context(), asset.Dir(dir))
+	noError(t, err)
+	err = graph.Apply(t.Context(), ledger, nil)
+	return asset.Output(boot), err
+}
+
+func TestAnEditWinsInEveryFormat(t *testing.T) {
+	for _, format := range []Format{CloudInit, Shell} {
+		t.Run(string(format), func(t *testing.T) {
+			dir, machines := t.TempDir(), Machines{Format: format, Limit: 256 << 10}
+			first, err := generate(t, dir, machines)
+			noError(t, err)
+			edit := func(old, next string) []byte {
+				edited := bytes.Replace(first.Userdata, []byte(old), []byte(next), 1)
+				noError(t, os.WriteFile(filepath.Join(dir, format.FileName()), edited, 0o600))
+				return edited
+			}
+
+			edited := edit("packages=firewalld", "packages=tmux firewalld")
+			boot, err := generate(t, dir, machines)
+			noError(t, err)
+			if !bytes.Equal(boot.Userdata, edited) {
+				t.Error("the VM would not boot with the edit")
+			}
+			var delivered []string
+			for _, f := range boot.Files {
+				delivered = append(delivered, filepath.Base(f.Path))
+			}
+			if want := []string{"microshift-node.service", "microshift-node"}; !slices.Equal(delivered, want) {
+				t.Errorf("deliveries would send %v, want %v", delivered, want)
+			}
+
+			edit("#", "")
+			_, err = generate(t, dir, machines)
+			if err == nil || !strings.Contains(err.Error(), format.FileName()+" cannot be used as edited") ||
+				strings.Contains(err.Error(), "cloud-init") != (format == CloudInit) {
+				t.Errorf("without its header: %v", err)
+			}
+		})
+	}
+}
