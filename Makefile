@@ -1,6 +1,7 @@
 export CGO_ENABLED := 0
 BINARY := bin/microshift-installer$(shell go env GOEXE)
 BENCH := .
+PROVIDER := aws
 # The EC2 SDK takes minutes to compile, once for each set of build flags, so there are two sets: plain
 # and -race. go test's own vet would analyse it again for each, and `make lint` vets everything already.
 GOTEST := go test -count=1 -vet=off
@@ -11,11 +12,11 @@ GOTEST := go test -count=1 -vet=off
 cli: ## Build bin/microshift-installer
 	go build -o $(BINARY) ./cmd/microshift-installer
 
-demo: cli ## Create, show and destroy a cluster on the simulator (needs only Go)
-	go run ./test/demo $(BINARY)
+demo: cli ## Create, show and destroy a cluster on the simulated AWS, or with PROVIDER=gcp (needs only Go)
+	go run ./test/demo -provider $(PROVIDER) $(BINARY)
 
-sim: cli ## Run the simulator until Ctrl-C, to try commands by hand
-	go run ./test/sim/cmd/sim
+sim: cli ## Run the simulator until Ctrl-C, to try commands by hand (takes PROVIDER too)
+	go run ./test/sim/cmd/sim -provider $(PROVIDER)
 
 test: ## Run the tests that need only Go
 	$(GOTEST) -timeout 15m ./...

@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,7 +19,7 @@ import (
 )
 
 const (
-	notice = `This demo runs the real installer against a simulation. AWS, the machine, Red Hat and
+	notice = `This demo runs the real installer against a simulation. %s, the machine, Red Hat and
 the Kubernetes API are all simulated: no MicroShift runs, and nothing leaves this computer.
 `
 	// limit is far beyond the demo's length. It keeps a broken build from hanging CI.
@@ -26,17 +27,18 @@ the Kubernetes API are all simulated: no MicroShift runs, and nothing leaves thi
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./test/demo bin/microshift-installer")
+	provider := flag.String("provider", "aws", "the cloud: aws or gcp")
+	if flag.Parse(); flag.NArg() != 1 {
+		fmt.Fprintln(os.Stderr, "usage: go run ./test/demo [-provider gcp] bin/microshift-installer")
 		os.Exit(2)
 	}
-	if err := run(os.Args[1]); err != nil {
+	if err := run(flag.Arg(0), *provider); err != nil {
 		fmt.Fprintln(os.Stderr, "The demo failed:", err)
 		os.Exit(1)
 	}
 }
 
-func run(installer string) error {
+func run(installer, provider string) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, limit)
@@ -47,6 +49,11 @@ func run(installer string) error {
 		return err
 	}
 	defer s.Close()
+	defer func() {
+		for _, violation := range s.Violations() {
+			err = errors.Join(err, errors.New(violation))
+		}
+	}()
 	home, err := os.MkdirTemp("", "microshift-demo-")
 	if err != nil {
 		return err
@@ -56,12 +63,12 @@ func run(installer string) error {
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return err
 	}
-	if err := sim.WriteInstallConfig(dir, "demo"); err != nil {
+	if err := sim.WriteInstallConfig(dir, "demo", provider); err != nil {
 		return err
 	}
 	env := slices.Concat(withoutUserSettings(os.Environ()), s.Env(), []string{"HOME=" + home, "USERPROFILE=" + home})
 
-	fmt.Print(notice)
+	fmt.Printf(notice, strings.ToUpper(provider))
 	if err := invoke(ctx, env, installer, "create", "cluster", "--dir", dir); err != nil {
 		return err
 	}
@@ -79,7 +86,7 @@ func run(installer string) error {
 	if s.Subscriptions() > 0 {
 		return errors.New("destroy left the machine registered with Red Hat")
 	}
-	fmt.Println("\nNothing is left in the simulated account. To try the commands yourself, run `make sim`.")
+	fmt.Println("\nNothing is left in the simulated account. To try the commands yourself, run `make sim PROVIDER=" + provider + "`.")
 	return nil
 }
 
@@ -87,7 +94,8 @@ func run(installer string) error {
 func withoutUserSettings(env []string) []string {
 	return slices.DeleteFunc(env, func(variable string) bool {
 		name, _, _ := strings.Cut(strings.ToUpper(variable), "=")
-		return strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "MICROSHIFT_INSTALLER_") ||
+		starts := func(prefix string) bool { return strings.HasPrefix(name, prefix) }
+		return slices.ContainsFunc([]string{"AWS_", "GOOGLE_", "CLOUDSDK_", "GCE_", "MICROSHIFT_INSTALLER_"}, starts) ||
 			strings.HasSuffix(name, "_PROXY") || name == "KUBECONFIG" || name == "SSH_AUTH_SOCK"
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path"
 	"strings"
 	"text/tabwriter"
 
@@ -24,11 +25,14 @@ func printTable(title string, rows [][]string) {
 }
 
 func showResources(resources []sim.Resource) {
-	rows := [][]string{{"TYPE", "ID", "NAME"}}
+	rows := [][]string{{"TYPE", "ID OR PLACE", "NAME"}}
 	for _, r := range resources {
-		if r.Record != nil {
+		switch {
+		case r.Record != nil:
 			rows = append(rows, []string{r.Type, r.Record.Type, r.Record.Name})
-		} else {
+		case strings.HasPrefix(r.Type, "google_"):
+			rows = append(rows, []string{r.Type, cmp.Or(r.Region, "global"), path.Base(r.ID)})
+		default:
 			rows = append(rows, []string{r.Type, r.ID, cmp.Or(r.Tags["Name"], "-")})
 		}
 	}

@@ -17,13 +17,19 @@ const ConfigFile = "install-config.yaml"
 const Window = time.Second
 
 // Simulated starts a simulator for the length of the test, and returns a user of it.
+// The test fails if the simulator ends with violations.
 func Simulated(t testing.TB, options sim.Options) (*sim.Sim, *User) {
 	t.Helper()
 	s, err := sim.Start(options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(s.Close)
+	t.Cleanup(func() {
+		s.Close()
+		if violations := s.Violations(); len(violations) > 0 {
+			t.Errorf("calls that Google's discovery documents or the simulator do not allow:\n%s", strings.Join(violations, "\n"))
+		}
+	})
 	return s, NewUser(t, append(s.Env(), "MICROSHIFT_INSTALLER_CONSISTENCY_WINDOW="+Window.String())...)
 }
 
@@ -33,11 +39,23 @@ type Cluster struct {
 	Dir string
 }
 
-// NewCluster makes a directory with a config that works on the simulator.
+// NewCluster makes a directory with a config that works on the simulated AWS.
 func (u *User) NewCluster(name string) *Cluster {
 	u.T.Helper()
+	return u.NewClusterOn("aws", name)
+}
+
+// NewGCPCluster makes a directory with a config that works on the simulated GCP.
+func (u *User) NewGCPCluster(name string) *Cluster {
+	u.T.Helper()
+	return u.NewClusterOn("gcp", name)
+}
+
+// NewClusterOn is for a test that takes the provider from a table.
+func (u *User) NewClusterOn(provider, name string) *Cluster {
+	u.T.Helper()
 	c := &Cluster{User: u, Dir: u.T.TempDir()}
-	if err := sim.WriteInstallConfig(c.Dir, name); err != nil {
+	if err := sim.WriteInstallConfig(c.Dir, name, provider); err != nil {
 		u.T.Fatal(err)
 	}
 	return c
@@ -91,7 +109,7 @@ func (c *Cluster) Edit(name, old, replacement string) {
 	c.Write(name, strings.Replace(content, old, replacement, 1))
 }
 
-// Configure appends lines to the config, which ends inside platform.aws: four spaces add a field there.
+// Configure appends lines to the config, which ends inside platform.aws or platform.gcp: four spaces add a field there.
 func (c *Cluster) Configure(lines ...string) {
 	c.T.Helper()
 	c.Write(ConfigFile, c.Read(ConfigFile)+strings.Join(lines, "\n")+"\n")

@@ -23,12 +23,14 @@ type User struct {
 	Env []string
 }
 
-// NewUser returns a user with no credentials. Until env says otherwise, AWS and the proxy are a closed loopback port.
+// NewUser returns a user with no credentials. Until env says otherwise, the clouds and the proxy are a closed loopback port.
 func NewUser(t testing.TB, env ...string) *User {
 	home := t.TempDir()
 	return &User{T: t, Home: home, Env: append([]string{
 		"HOME=" + home, "TERM=xterm", "GORACE=atexit_sleep_ms=0 halt_on_error=1",
 		"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL=http://127.0.0.1:1", "ALL_PROXY=socks5://127.0.0.1:1",
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE=http://127.0.0.1:1/compute/v1/", "CLOUDSDK_API_ENDPOINT_OVERRIDES_DNS=http://127.0.0.1:1/dns/v1/",
+		"GCE_METADATA_HOST=127.0.0.1:1",
 	}, env...)}
 }
 

@@ -5,6 +5,9 @@ import (
 	"cluster-install.io/microshift-installer/test/sim/aws/route53"
 	"cluster-install.io/microshift-installer/test/sim/call"
 	"cluster-install.io/microshift-installer/test/sim/cloud"
+	"cluster-install.io/microshift-installer/test/sim/gcp/compute"
+	"cluster-install.io/microshift-installer/test/sim/gcp/dns"
+	"cluster-install.io/microshift-installer/test/sim/gcp/oauth"
 	"cluster-install.io/microshift-installer/test/sim/node"
 )
 
@@ -18,7 +21,30 @@ const (
 	Region         = "us-east-2"
 )
 
-// The hosted zones.
+// The GCP projects. The same credentials work in both.
+const (
+	Project      = "simulated-project"
+	OtherProject = "simulated-other-project"
+	GCPRegion    = "us-central1"
+
+	// GCPServiceAccount owns the key file. The other three make an authorized_user.
+	GCPServiceAccount = oauth.ServiceAccount
+	GCPClientID       = oauth.ClientID
+	GCPClientSecret   = oauth.ClientSecret
+	GCPRefreshToken   = oauth.RefreshToken
+)
+
+// The names of Cloud DNS's managed zones, for the domains below.
+const (
+	GCPZoneName                  = dns.Public
+	GCPZoneNamesakeName          = dns.PublicNamesake
+	GCPOtherZoneName             = dns.OtherPublic
+	GCPAmbiguousZoneName         = dns.Ambiguous
+	GCPAmbiguousZoneNamesakeName = dns.AmbiguousNamesake
+	GCPPrivateZoneName           = dns.Private
+)
+
+// The domains that both clouds have zones for.
 const (
 	// Zone is public, and has a private namesake that is listed first.
 	Zone = route53.Public
@@ -70,6 +96,12 @@ type (
 	Quotas = ec2.Quotas
 	// Variants switch EC2's uncertain answers.
 	Variants = ec2.Variants
+	// GCPVariants switch Compute's uncertain answers.
+	GCPVariants = compute.Variants
+	// GCPDNSVariants switch those of Cloud DNS.
+	GCPDNSVariants = dns.Variants
+	// GCPPolicies are an organization's constraints.
+	GCPPolicies = compute.Policies
 	// Node is a simulated machine.
 	Node = node.Node
 	// Hold keeps a node in a stage.

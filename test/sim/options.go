@@ -15,13 +15,16 @@ import (
 // Options vary the simulator. The zero value is instant, consistent and free of faults.
 type Options struct {
 	Durations Durations
-	// ReadLag is how far EC2's Describe calls are behind, and how long its writes do not know a new ID.
+	// ReadLag is how far EC2's and Compute's reads are behind, and how long EC2's writes do not know a new ID.
 	ReadLag time.Duration
-	// EmptyPages starts each paged EC2 listing with a page that has only a next token.
+	// EmptyPages starts each paged listing of EC2 and GCP with a page that has only a next token.
 	EmptyPages bool
-	// PageSize, if set, caps the pages of EC2 and Route 53.
+	// PageSize, if set, caps the pages of every listing.
 	PageSize int
-	Quotas   Quotas
+	GCP      GCPOptions
+
+	// Quotas and the next three are AWS's.
+	Quotas Quotas
 	// NoCapacity lists zones that answer InsufficientInstanceCapacity.
 	NoCapacity []string
 	Variants   Variants
@@ -50,14 +53,20 @@ type Durations struct {
 	Stages map[string]time.Duration
 	// DNSSync is how long a change is PENDING, and NegativeCache how long a name looked up too early stays missing.
 	DNSSync, NegativeCache time.Duration
+	// GCP takes the place of all but Boot and the stages.
+	GCP GCPDurations
 }
 
-// Typical returns durations like those that users report of AWS. The stages are estimates.
+// Typical returns durations like those that users report of the clouds. The stages are estimates.
 func Typical() Durations {
 	const s = time.Second
 	return Durations{
 		Pending: 20 * s, Stop: 31 * s, Terminate: 31 * s, Boot: 60 * s, Console: 180 * s, DNSSync: 38 * s, NegativeCache: 900 * s,
 		Stage: 5 * s, Stages: map[string]time.Duration{"register": 15 * s, "repos": 30 * s, "packages": 120 * s, "start": 45 * s, "health": 90 * s},
+		GCP: GCPDurations{
+			Network: 17 * s, Subnetwork: 17 * s, Firewall: 11 * s, Address: 3 * s, Router: 17 * s, Instance: 16 * s,
+			Stop: 23 * s, Delete: 15 * s, Update: 3 * s, DNSChange: 5 * s, DNSServe: 60 * s, NegativeCache: 300 * s,
+		},
 	}
 }
 
@@ -67,7 +76,7 @@ func (d Durations) Scaled(factor float64) Durations {
 	for _, v := range []*time.Duration{&d.Pending, &d.Stop, &d.Terminate, &d.Boot, &d.Console, &d.Stage, &d.DNSSync, &d.NegativeCache} {
 		*v = scale(*v)
 	}
-	d.Stages = maps.Clone(d.Stages)
+	d.GCP, d.Stages = d.GCP.Each(scale), maps.Clone(d.Stages)
 	for name, v := range d.Stages {
 		d.Stages[name] = scale(v)
 	}
@@ -80,6 +89,10 @@ func Brief() Durations {
 	return Durations{
 		Pending: 1500 * ms, Stop: 1000 * ms, Terminate: 1500 * ms, Boot: 1000 * ms, DNSSync: 3000 * ms,
 		Stage: 500 * ms, Stages: map[string]time.Duration{"packages": 1500 * ms, "health": 1500 * ms},
+		GCP: GCPDurations{
+			Network: 700 * ms, Subnetwork: 700 * ms, Firewall: 700 * ms, Address: 300 * ms, Router: 700 * ms, Instance: 1000 * ms,
+			Stop: 1000 * ms, Delete: 500 * ms, Update: 200 * ms, DNSChange: 1000 * ms, DNSServe: 2000 * ms,
+		},
 	}
 }
 
@@ -104,6 +117,7 @@ func (s *Sim) SetHook(hook Hook) { s.Update(func(o *Options) { o.Hook = hook }) 
 
 func (o Options) clone() *Options {
 	o.Durations.Stages, o.StageFailures, o.NoCapacity = maps.Clone(o.Durations.Stages), maps.Clone(o.StageFailures), slices.Clone(o.NoCapacity)
+	o.GCP = o.GCP.clone()
 	return &o
 }
 

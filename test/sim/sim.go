@@ -1,4 +1,4 @@
-// Package sim runs a simulated AWS, and the machines in it, on two loopback ports.
+// Package sim runs a simulated AWS and GCP, and the machines in them, on two loopback ports.
 // docs/simulator.md is its manual.
 package sim
 
@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,6 +18,7 @@ import (
 	"cluster-install.io/microshift-installer/test/sim/aws/route53"
 	"cluster-install.io/microshift-installer/test/sim/call"
 	"cluster-install.io/microshift-installer/test/sim/cloud"
+	"cluster-install.io/microshift-installer/test/sim/gcp"
 	"cluster-install.io/microshift-installer/test/sim/node"
 	"cluster-install.io/microshift-installer/test/sim/proxy"
 )
@@ -28,7 +30,10 @@ type Sim struct {
 
 	journal *call.Journal
 	aws     *aws.Cloud
+	gcp     *gcp.Cloud
 	holds   node.Holds
+	// dir holds the GCP key file.
+	dir string
 
 	cancel                     context.CancelFunc
 	server                     *http.Server
@@ -55,17 +60,31 @@ func Start(options Options) (*Sim, error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
 	s.journal = call.NewJournal(ctx, func() Hook { return s.options.Load().Hook })
+	addresses := &cloud.Addresses{}
 	s.aws = &aws.Cloud{
-		EC2:      ec2.New(s.ec2Settings, &cloud.Addresses{}, s.newNode),
+		EC2:      ec2.New(s.ec2Settings, addresses, s.newNode),
 		Route53:  route53.New(s.route53Settings, Account, OtherAccount),
 		Accounts: map[string]string{AccessKey: Account, OtherAccessKey: OtherAccount},
 		Journal:  s.journal,
 	}
-	s.server = &http.Server{Handler: s.aws, ConnState: s.clients.track}
-	socks := &proxy.Proxy{Networks: []cloud.Network{s.aws}, Source: s.clientAddress}
+	s.server = &http.Server{Handler: http.HandlerFunc(s.route), ConnState: s.clients.track}
+	if err := s.startGCP(addresses); err != nil {
+		s.apiListener.Close()
+		s.Close()
+		return nil, err
+	}
+	socks := &proxy.Proxy{Networks: []cloud.Network{s.aws, s.gcp}, Source: s.clientAddress}
 	s.serving.Go(func() { _ = s.server.Serve(s.apiListener) }) // ends only with Close
 	s.serving.Go(func() { socks.Serve(ctx, s.proxyListener) })
 	return s, nil
+}
+
+func (s *Sim) route(w http.ResponseWriter, r *http.Request) {
+	if gcp.Claims(r) {
+		s.gcp.ServeHTTP(w, r)
+	} else {
+		s.aws.ServeHTTP(w, r)
+	}
 }
 
 // Close drops all connections and turns the machines off. What has been recorded can still be read.
@@ -75,20 +94,22 @@ func (s *Sim) Close() {
 	s.proxyListener.Close()
 	s.serving.Wait()
 	s.aws.EC2.Close()
+	s.gcp.Compute.Close()
+	os.RemoveAll(s.dir)
 	for _, n := range s.allNodes() {
 		n.PowerOff()
 	}
 }
 
-// Endpoint is the URL of every AWS service.
+// Endpoint is the URL of every service of both clouds.
 func (s *Sim) Endpoint() string { return "http://" + s.apiListener.Addr().String() }
 
 // ProxyURL is the socks5:// URL through which the machines are reached.
 func (s *Sim) ProxyURL() string { return "socks5://" + s.proxyListener.Addr().String() }
 
-// Resources lists everything that clients made and have not deleted, in all accounts and regions.
-// It never lags.
-func (s *Sim) Resources() []Resource { return s.aws.Resources() }
+// Resources lists everything that clients made and have not deleted, in all accounts, projects and regions,
+// and what a GCP operation is still making. It never lags.
+func (s *Sim) Resources() []Resource { return append(s.aws.Resources(), s.gcp.Resources()...) }
 
 // Calls lists the calls so far in order of arrival.
 func (s *Sim) Calls() []Call { return s.journal.Calls() }
@@ -99,7 +120,7 @@ type Instance struct {
 	Node *Node
 }
 
-// Instances lists every instance ever launched, terminated ones included.
+// Instances lists every EC2 instance ever launched, terminated ones included.
 func (s *Sim) Instances() []Instance {
 	var all []Instance
 	for _, i := range s.aws.EC2.Instances() {

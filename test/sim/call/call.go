@@ -11,9 +11,9 @@ import (
 type Call struct {
 	// Seq is the call's index in order of arrival.
 	Seq int
-	// Service is ec2, route53, sts or node.
+	// Service is ec2, route53, sts, compute, dns, oauth2 or node.
 	Service string
-	// Action is the API action, such as CreateVpc, or the node's verb.
+	// Action is the API action, such as CreateVpc or networks.insert, or the node's verb.
 	Action string
 	// Write is set for an action that can change something.
 	Write bool

@@ -12,9 +12,11 @@ type Resource struct {
 	// Type is Terraform's name, such as aws_vpc.
 	Type string
 	ID   string
-	// Region is empty for a DNS record.
+	// Account is a project on GCP. Region is empty for what is global, such as a DNS record.
 	Account, Region string
-	Tags            map[string]string
+	// Tags are labels on GCP, where every resource but a DNS record also has a Description.
+	Tags        map[string]string
+	Description string
 	// Record is set for a DNS record.
 	Record *Record
 }

@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -25,13 +26,15 @@ Ctrl-C ends the simulator, and removes the directory.
 `
 
 func main() {
-	if err := run(); err != nil {
+	provider := flag.String("provider", "aws", "the cloud that the install-config names: aws or gcp")
+	flag.Parse()
+	if err := run(*provider); err != nil {
 		fmt.Fprintln(os.Stderr, "sim:", err)
 		os.Exit(1)
 	}
 }
 
-func run() error {
+func run(provider string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	s, err := sim.Start(sim.Options{Durations: sim.Brief()})
@@ -44,15 +47,18 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := sim.WriteInstallConfig(dir, "demo"); err != nil {
+	if err := sim.WriteInstallConfig(dir, "demo", provider); err != nil {
 		return err
 	}
 
-	fmt.Print("A simulated AWS is running. Its machines run no MicroShift, and nothing leaves this computer.\n\nIn another shell:\n\n")
+	fmt.Printf("A simulated %s is running. Its machines run no MicroShift, and nothing leaves this computer.\n\nIn another shell:\n\n", strings.ToUpper(provider))
 	printEnv(s.Env())
 	fmt.Printf(usage, dir, filepath.Join(dir, "auth", "kubeconfig"))
 	<-ctx.Done()
 	fmt.Printf("\nThe simulator served %d calls, and ends with %d resources left.\n", len(s.Calls()), len(s.Resources()))
+	for _, violation := range s.Violations() {
+		fmt.Println("Not allowed:", violation)
+	}
 	return nil
 }
 
