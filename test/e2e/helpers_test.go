@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -179,5 +180,12 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func (w world) remove(name string) {
+	w.T.Helper()
+	if err := os.Remove(w.Path(name)); err != nil {
+		w.T.Fatal(err)
 	}
 }

@@ -17,7 +17,7 @@ type address = found[*computepb.Address]
 
 func (c *cloud) allAddresses() collection[*computepb.Address] {
 	return collection[*computepb.Address]{
-		cloud: c, typ: typeAddress, name: "addresses", reach: regional, endings: "address",
+		cloud: c, typ: typeAddress, name: "addresses", reach: regional,
 		list: func(ctx context.Context, region string, filter *string) pages[*computepb.Address] {
 			return c.addresses.List(ctx, &computepb.ListAddressesRequest{Project: c.project, Region: region, Filter: filter})
 		},

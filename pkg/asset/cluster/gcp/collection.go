@@ -3,8 +3,8 @@ package gcp
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
+	"time"
 
 	compute "cloud.google.com/go/compute/apiv1"
 	"golang.org/x/sync/errgroup"
@@ -34,8 +34,6 @@ type collection[T described] struct {
 	// typ is Terraform's name for the type, and name is Compute's.
 	typ, name string
 	reach     reach
-	// endings matches what follows the infra ID in the name of each resource of this type.
-	endings string
 	// madeWith is the collection whose inserts make these, if it is another.
 	madeWith string
 
@@ -71,43 +69,14 @@ func (k collection[T]) refOf(mark platform.Mark, ending string) ref {
 	return r
 }
 
-// names are those that a selector's resources can have.
-type names struct {
-	// loosely is for Compute's filters. It is kept plain, and also matches cluster demo-2 for cluster demo.
-	loosely string
-	exactly *regexp.Regexp
-}
-
-func namesOf(selector platform.Selector, endings string) names {
-	start, random := selector.InfraID, ""
-	if start == "" {
-		start, random = selector.Name, "-[a-z0-9]{5}"
-	}
-	// No name holds a character that means anything to a filter.
-	return names{start + "-.*", regexp.MustCompile("^" + regexp.QuoteMeta(start) + random + "-(" + endings + ")$")}
-}
-
 // Find implements platform.Resource.
 func (k collection[T]) Find(ctx context.Context, selector platform.Selector) ([]found[T], error) {
-	selected, places := namesOf(selector, k.endings), k.places()
+	places := k.places()
 	all := make([][]found[T], len(places))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, at := range places {
-		group.Go(func() error {
-			if k.madeWith != "" {
-				if err := k.waitOut(ctx, at, k.madeWith, namesOf(selector, "[a-z]+")); err != nil {
-					return err
-				}
-			}
-			if err := k.waitOut(ctx, at, k.name, selected); err != nil {
-				return err
-			}
-			listed, err := listAll(ctx, k.cloud, k.action("list"), func() pages[T] {
-				return k.list(ctx, at.name, new(fmt.Sprintf(`name eq "%s"`, selected.loosely)))
-			})
-			for _, live := range listed {
-				all[i] = append(all[i], k.newFound(ref{k.project, at, k.name, live.GetName()}, live))
-			}
+		group.Go(func() (err error) {
+			all[i], err = k.findAt(ctx, at, selector)
 			return err
 		})
 	}
@@ -115,9 +84,40 @@ func (k collection[T]) Find(ctx context.Context, selector platform.Selector) ([]
 	return slices.Concat(all...), err
 }
 
+func (k collection[T]) findAt(ctx context.Context, at place, selector platform.Selector) (all []found[T], err error) {
+	if k.madeWith != "" {
+		if _, err := k.waitOut(ctx, at, k.madeWith, namesOf(selector, k.madeWith)); err != nil {
+			return nil, err
+		}
+	}
+	selected := namesOf(selector, k.name)
+	made, err := k.waitOut(ctx, at, k.name, selected)
+	if err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	err = platform.Retry(ctx, func() error {
+		listed, err := listAll(ctx, k.cloud, k.action("list"), func() pages[T] {
+			return k.list(ctx, at.name, new(fmt.Sprintf(`name eq "%s"`, selected.loosely)))
+		})
+		all = nil
+		for _, live := range listed {
+			all = append(all, k.newFound(ref{k.project, at, k.name, live.GetName()}, live))
+		}
+		for _, name := range made {
+			// The window that its intent allows for began at the call, and may be long past.
+			if err == nil && time.Since(began) < platform.DefaultWindow && !slices.ContainsFunc(listed, func(live T) bool { return live.GetName() == name }) {
+				return wait.Pending("%s is not listed yet", name)
+			}
+		}
+		return err
+	})
+	return all, err
+}
+
 func (k collection[T]) newFound(r ref, live T) found[T] {
 	mark, region := parseDescription(live.GetDescription())
-	if !namesOf(platform.Selector{Mark: mark}, k.endings).exactly.MatchString(r.name) {
+	if !namedFor(mark, r) {
 		// A clone or a restored backup copies the description, but cannot have the name.
 		mark = platform.Mark{}
 	}

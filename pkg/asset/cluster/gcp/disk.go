@@ -14,7 +14,7 @@ import (
 // allDisks are made with the VM and go with it. They are searched for in case it was deleted without them.
 func (c *cloud) allDisks() collection[*computepb.Disk] {
 	return collection[*computepb.Disk]{
-		cloud: c, typ: typeDisk, name: "disks", reach: zonal, endings: "(os|pv)-[0-9a-f]{4}", madeWith: "instances",
+		cloud: c, typ: typeDisk, name: "disks", reach: zonal, madeWith: "instances",
 		list: func(ctx context.Context, zone string, filter *string) pages[*computepb.Disk] {
 			return c.disks.List(ctx, &computepb.ListDisksRequest{Project: c.project, Zone: zone, Filter: filter})
 		},
@@ -56,10 +56,9 @@ func seriesOf(machineType string) string {
 // relabelDisks passes over a disk that someone else has attached.
 func (c *cloud) relabelDisks(ctx context.Context, vm instance, want, was labelSpec) error {
 	disks := c.allDisks()
-	ours := namesOf(platform.Selector{Mark: vm.Mark}, disks.endings).exactly
 	for _, attached := range vm.live.GetDisks() {
 		r, _ := parseRef(attached.GetSource())
-		if !ours.MatchString(r.name) {
+		if !namedFor(vm.Mark, r) {
 			continue
 		}
 		if err := relabel(ctx, disks, r, want, was, func(labels map[string]string, fingerprint, requestID *string) (*compute.Operation, error) {

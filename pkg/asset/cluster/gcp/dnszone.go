@@ -13,33 +13,34 @@ import (
 
 const dnsZoneField = "platform.gcp.dnsZoneName"
 
-// chooseDNSZone takes the named zone, or else the nearest public one.
+// chooseDNSZone takes the named zone, or else the nearest, which must be public.
 func (b builder) chooseDNSZone(ctx context.Context, zones []records.Zone) (records.Zone, error) {
 	cfg := b.site.Config
 	if name := cfg.Platform.GCP.DNSZoneName; name != "" {
 		return b.namedDNSZone(ctx, zones, name)
 	}
-	public := slices.DeleteFunc(slices.Clone(zones), func(z records.Zone) bool { return z.Private })
 	switch {
-	case len(public) > 1 && public[1].Domain == public[0].Domain:
-		return records.Zone{}, fmt.Errorf("the public DNS zones %s and %s are both for %s; set %s to the one that is delegated",
-			public[0].ID, public[1].ID, public[0].Domain, dnsZoneField)
-	case len(public) > 0:
-		return public[0], nil
-	case len(zones) > 0 && b.internal():
-		return records.Zone{}, fmt.Errorf("the DNS zone %s is private, and only the networks bound to it would see the records; "+
-			"if yours is, set %s: %[1]s, or else set manageDNS: false", zones[0].ID, dnsZoneField)
-	case len(zones) > 0:
-		return records.Zone{}, privateZoneError(zones[0])
-	case cfg.Given("manageDNS"):
+	case len(zones) == 0 && cfg.Given("manageDNS"):
 		return records.Zone{}, fmt.Errorf("project %s has no DNS zone for %s; create one in Cloud DNS, correct baseDomain, or set manageDNS: false",
 			b.project, cfg.BaseDomain)
+	case len(zones) == 0:
+		return records.Zone{}, nil
+	case zones[0].Private && b.internal():
+		return records.Zone{}, fmt.Errorf("the DNS zone %s is private, and only the networks bound to it would see the records; "+
+			"if yours is, set %s: %[1]s, or else set manageDNS: false", zones[0].ID, dnsZoneField)
+	case zones[0].Private:
+		// A public zone further up would publish names from a domain that is kept private.
+		return records.Zone{}, privateZoneError(zones[0])
+	case len(zones) > 1 && zones[1].Domain == zones[0].Domain && !zones[1].Private:
+		return records.Zone{}, fmt.Errorf("the public DNS zones %s and %s are both for %s; set %s to the one that is delegated",
+			zones[0].ID, zones[1].ID, zones[0].Domain, dnsZoneField)
 	}
-	return records.Zone{}, nil
+	return zones[0], nil
 }
 
 func privateZoneError(zone records.Zone) error {
-	return fmt.Errorf("the DNS zone %s is private, so the internet would not see the records; use a public zone for %s, or set manageDNS: false", zone.ID, zone.Domain)
+	return fmt.Errorf("the DNS zone %s is private, so the internet would not see the records; set %s to a public zone that can hold %s, or set manageDNS: false",
+		zone.ID, dnsZoneField, zone.Domain)
 }
 
 func (b builder) namedDNSZone(ctx context.Context, zones []records.Zone, name string) (records.Zone, error) {

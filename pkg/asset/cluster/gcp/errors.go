@@ -102,12 +102,14 @@ func (e *apiError) advice() string {
 		return "your organization allows no public address here; destroy this cluster and make one with publish: Internal"
 	case strings.Contains(e.message, "constraints/"):
 		return "a policy of your organization forbids this; ask for an exception for project " + e.project
+	case strings.Contains(e.message, "protected against deletion"):
+		return "someone has protected it; if it is to go, run `gcloud compute instances update --no-deletion-protection` on it"
 	case strings.Contains(e.message, "requires billing"):
 		return "link a billing account to project " + e.project
 	case e.cause == apiDisabled:
 		return fmt.Sprintf("run `gcloud services enable %s.googleapis.com --project %s`%s", api, e.project, orNoDNS)
 	case e.cause == forbidden:
-		return "grant that to these credentials (docs/gcp.md lists the roles needed)" + orNoDNS
+		return "give these credentials the roles that docs/gcp.md lists" + orNoDNS
 	case e.cause == unauthenticated:
 		return renewAdvice
 	case e.cause == quotaExceeded:

@@ -19,7 +19,7 @@ type firewall = found[*computepb.Firewall]
 
 func (c *cloud) allFirewalls() collection[*computepb.Firewall] {
 	return collection[*computepb.Firewall]{
-		cloud: c, typ: typeFirewall, name: "firewalls", reach: global, endings: "admin|apps",
+		cloud: c, typ: typeFirewall, name: "firewalls", reach: global,
 		list: func(ctx context.Context, _ string, filter *string) pages[*computepb.Firewall] {
 			return c.firewalls.List(ctx, &computepb.ListFirewallsRequest{Project: c.project, Filter: filter})
 		},

@@ -20,7 +20,7 @@ type instance = found[*computepb.Instance]
 
 func (c *cloud) allInstances() collection[*computepb.Instance] {
 	return collection[*computepb.Instance]{
-		cloud: c, typ: typeInstance, name: "instances", reach: zonal, endings: "node",
+		cloud: c, typ: typeInstance, name: "instances", reach: zonal,
 		list: func(ctx context.Context, zone string, filter *string) pages[*computepb.Instance] {
 			return c.instances.List(ctx, &computepb.ListInstancesRequest{Project: c.project, Zone: zone, Filter: filter})
 		},

@@ -3,9 +3,7 @@ package gcp
 import (
 	"context"
 	"fmt"
-	"path"
 	"regexp"
-	"strings"
 
 	compute "cloud.google.com/go/compute/apiv1"
 
@@ -89,9 +87,11 @@ func (k collection[T]) delete(ctx context.Context, o platform.Object) error {
 	if !is(err, inUse) {
 		return err
 	}
-	if user := usedBy.FindStringSubmatch(err.Error()); user != nil && strings.HasPrefix(path.Base(user[1]), o.Mark.InfraID+"-") {
-		// The cluster's own, and on its way out.
-		return as(platform.Deferred, err, inUse)
+	if parts := usedBy.FindStringSubmatch(err.Error()); parts != nil {
+		if user, _ := parseRef(parts[1]); namedFor(o.Mark, user) {
+			// The cluster's own, and on its way out.
+			return as(platform.Deferred, err, inUse)
+		}
 	}
 	return fmt.Errorf("%w; this cluster does not own that and so does not delete it; remove or move it first", err)
 }

@@ -15,7 +15,7 @@ type network = found[*computepb.Network]
 
 func (c *cloud) allNetworks() collection[*computepb.Network] {
 	return collection[*computepb.Network]{
-		cloud: c, typ: typeNetwork, name: "networks", reach: global, endings: "network",
+		cloud: c, typ: typeNetwork, name: "networks", reach: global,
 		list: func(ctx context.Context, _ string, filter *string) pages[*computepb.Network] {
 			return c.networks.List(ctx, &computepb.ListNetworksRequest{Project: c.project, Filter: filter})
 		},

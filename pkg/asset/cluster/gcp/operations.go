@@ -2,7 +2,6 @@ package gcp
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	compute "cloud.google.com/go/compute/apiv1"
@@ -90,9 +89,11 @@ func operationsOf(at place) string {
 }
 
 // waitOut returns once no operation is at work on a resource of that collection whose name is
-// selected. A killed run leaves such, and what they make may not be listed until they end.
-func (c *cloud) waitOut(ctx context.Context, at place, collection string, selected names) error {
-	filter := new(fmt.Sprintf(`(status ne DONE) (targetLink eq ".*/%s/%s")`, collection, selected.loosely))
+// selected, and names those that have been made meanwhile. A killed run leaves such operations,
+// and what they make may not be listed until they end.
+func (c *cloud) waitOut(ctx context.Context, at place, collection string, selected names) (made []string, err error) {
+	// A filter of this kind can name only one field.
+	filter := new("status ne DONE")
 	running, err := listAll(ctx, c, operationsOf(at)+".list", func() pages[*computepb.Operation] {
 		switch at.reach {
 		case zonal:
@@ -103,17 +104,23 @@ func (c *cloud) waitOut(ctx context.Context, at place, collection string, select
 		return c.globalOperations.List(ctx, &computepb.ListGlobalOperationsRequest{Project: c.project, Filter: filter})
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, op := range running {
-		if target, _ := parseRef(op.GetTargetLink()); selected.exactly.MatchString(target.name) {
-			if _, said := c.awaited.LoadOrStore(op.GetName(), true); !said {
-				c.observe.Emit(asset.Event{Kind: asset.Progress, Asset: target.name, Message: "waiting for an unfinished " + op.GetOperationType()})
-			}
-			if _, err := c.follow(ctx, operation{place: at, Operation: op}); err != nil {
-				return err
-			}
+		target, _ := parseRef(op.GetTargetLink())
+		if target.collection != collection || !selected.exactly.MatchString(target.name) {
+			continue
+		}
+		if _, said := c.awaited.LoadOrStore(op.GetName(), true); !said {
+			c.observe.Emit(asset.Event{Kind: asset.Progress, Asset: target.name, Message: "waiting for an unfinished " + op.GetOperationType()})
+		}
+		ended, err := c.follow(ctx, operation{place: at, Operation: op})
+		if err != nil {
+			return nil, err
+		}
+		if ended.GetOperationType() == "insert" && resultOf("", c.project, ended) == nil {
+			made = append(made, target.name)
 		}
 	}
-	return nil
+	return made, nil
 }

@@ -32,6 +32,7 @@ func (b builder) placement() asset.Of[placement] {
 		if err != nil {
 			return placement{}, err
 		}
+		// The default zone is the region's first, so it needs no preference.
 		wanted := ""
 		if b.site.Config.Given(zoneField) {
 			wanted = cfg.Zone

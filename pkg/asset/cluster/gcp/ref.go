@@ -1,11 +1,6 @@
 package gcp
 
-import (
-	"encoding/json"
-	"regexp"
-
-	"cluster-install.io/microshift-installer/internal/platform"
-)
+import "regexp"
 
 // reach is how wide a collection's names are, spelt as in a path.
 type reach string
@@ -51,21 +46,4 @@ func parseRef(text string) (ref, bool) {
 		r.reach = global
 	}
 	return r, true
-}
-
-const regionKey = platform.MarkPrefix + "region"
-
-// describe spells a mark as a description, which is all that every type of resource takes at its creation.
-func (c *cloud) describe(mark platform.Mark) *string {
-	labels := mark.Labels()
-	labels[regionKey] = c.region
-	text, _ := json.Marshal(labels) // Strings always encode.
-	return new(string(text))
-}
-
-// parseDescription returns no mark for any other text.
-func parseDescription(text string) (mark platform.Mark, region string) {
-	var labels map[string]string
-	_ = json.Unmarshal([]byte(text), &labels)
-	return platform.ParseMark(labels), labels[regionKey]
 }

@@ -14,7 +14,7 @@ type router = found[*computepb.Router]
 
 func (c *cloud) allRouters() collection[*computepb.Router] {
 	return collection[*computepb.Router]{
-		cloud: c, typ: typeRouter, name: "routers", reach: regional, endings: "router",
+		cloud: c, typ: typeRouter, name: "routers", reach: regional,
 		list: func(ctx context.Context, region string, filter *string) pages[*computepb.Router] {
 			return c.routers.List(ctx, &computepb.ListRoutersRequest{Project: c.project, Region: region, Filter: filter})
 		},

@@ -15,7 +15,7 @@ type subnetwork = found[*computepb.Subnetwork]
 
 func (c *cloud) allSubnetworks() collection[*computepb.Subnetwork] {
 	return collection[*computepb.Subnetwork]{
-		cloud: c, typ: typeSubnetwork, name: "subnetworks", reach: regional, endings: "public|private",
+		cloud: c, typ: typeSubnetwork, name: "subnetworks", reach: regional,
 		list: func(ctx context.Context, region string, filter *string) pages[*computepb.Subnetwork] {
 			return c.subnetworks.List(ctx, &computepb.ListSubnetworksRequest{Project: c.project, Region: region, Filter: filter})
 		},
