@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/user"
 	"strings"
+	"syscall"
 	"testing"
 
 	gossh "golang.org/x/crypto/ssh"
@@ -77,11 +78,23 @@ func (h *host) newKey() (gossh.Signer, []byte) {
 	return signer, pem.EncodeToMemory(block)
 }
 
+// reserveAddress binds a loopback port without listening. sshd can then bind it too, at its start
+// and at each reload, while the kernel gives it to nobody else.
+func (h *host) reserveAddress() string {
+	fd, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	h.must(err)
+	syscall.CloseOnExec(fd)
+	h.t.Cleanup(func() { _ = syscall.Close(fd) })
+	h.must(syscall.SetsockoptInt(fd, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1))
+	h.must(syscall.Bind(fd, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
+	bound, err := syscall.Getsockname(fd)
+	h.must(err)
+	return fmt.Sprint("127.0.0.1:", bound.(*syscall.SockaddrInet4).Port)
+}
+
 // startSSHD serves the scratch root on loopback, and returns the address.
 func (h *host) startSSHD(authorized string) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	h.must(err)
-	h.must(listener.Close())
+	listening := h.reserveAddress()
 	h.write("world/authorized_keys", authorized)
 	// The forced command keeps the login shell's start-up files from putting real tools in PATH.
 	h.write("world/sshd_config", fmt.Sprintf(`ListenAddress %s
@@ -91,7 +104,7 @@ PidFile none
 AuthenticationMethods publickey
 StrictModes no
 ForceCommand /usr/bin/env -i PATH=%[2]s/tools MICROSHIFT_NODE_ROOT=%[2]s bash --norc -c "$SSH_ORIGINAL_COMMAND"
-`, listener.Addr(), h.root))
+`, listening, h.root))
 	if os.Geteuid() == 0 {
 		// Run as root, sshd insists on this empty directory, which a container may lack.
 		h.must(os.MkdirAll("/run/sshd", 0o755))
@@ -101,5 +114,5 @@ ForceCommand /usr/bin/env -i PATH=%[2]s/tools MICROSHIFT_NODE_ROOT=%[2]s bash --
 	// sshd's own file is gone or empty for a moment during each reload.
 	h.write("world/sshd.pid", fmt.Sprint(cmd.Process.Pid))
 	h.t.Cleanup(func() { _ = cmd.Wait() })
-	return listener.Addr().String()
+	return listening
 }
