@@ -108,7 +108,7 @@ func (f *fixture) says(got string, texts ...string) {
 }
 
 // answers makes a colleague's call, such as "GET projects/p", and checks its outcome.
-func (f *fixture) answers(status int, call, body string, texts ...string) string {
+func (f *fixture) answers(status int, call, body string, texts ...string) {
 	f.Helper()
 	method, target, _ := strings.Cut(call, " ")
 	got, reply := f.sim.GCPDo(method, target, body)
@@ -116,12 +116,11 @@ func (f *fixture) answers(status int, call, body string, texts ...string) string
 		f.Fatalf("%s: got %d, want %d: %s", call, got, status, reply)
 	}
 	f.says(reply, texts...)
-	return reply
 }
 
-func (f *fixture) do(call, body string, texts ...string) string {
+func (f *fixture) do(call, body string, texts ...string) {
 	f.Helper()
-	return f.answers(http.StatusOK, call, body, texts...)
+	f.answers(http.StatusOK, call, body, texts...)
 }
 
 // finish polls faster than the client's own Wait, and returns the operation whether it failed or not.

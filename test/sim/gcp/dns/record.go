@@ -54,7 +54,7 @@ func (z *zone) normalize(r *record, field string) error {
 		return rest.Errorf("required", "The '%s.rrdata' parameter is required but was missing.", field)
 	}
 	for i, value := range r.Data {
-		ok := true
+		var ok bool
 		switch r.Type {
 		case "A", "AAAA":
 			addr, err := netip.ParseAddr(value)
