@@ -12,10 +12,18 @@ import (
 )
 
 func BenchmarkCluster(b *testing.B) {
-	durations := sim.Typical()
+	d := sim.Typical()
+	// DNS, and on GCP the address and the firewall too, can run beside the machine's chain.
+	b.Run("aws", func(b *testing.B) { benchmarkCluster(b, "aws", d, max(d.Pending+nodeChain(d), d.DNSSync)) })
+	b.Run("gcp", func(b *testing.B) {
+		benchmarkCluster(b, "gcp", d, d.GCP.Network+d.GCP.Subnetwork+d.GCP.Instance+nodeChain(d))
+	})
+}
+
+// benchmarkCluster compares a create with the chain of waits that an installer that took no time would need.
+func benchmarkCluster(b *testing.B, provider string, durations sim.Durations, chain time.Duration) {
 	_, user := harness.Simulated(b, sim.Options{Durations: durations})
-	got := installer(b, user, user.NewCluster("demo").Args("create cluster")...)
-	chain := longestChain(durations)
+	got := installer(b, user, user.NewClusterOn(provider, "demo").Args("create cluster")...)
 	if got.wall < chain {
 		b.Fatalf("it took %s, so %s is not the chain of waits", got.wall, chain)
 	}
@@ -27,9 +35,9 @@ func BenchmarkCluster(b *testing.B) {
 	r.atMost("create cluster, of the longest chain of waits", ratio(got.wall, chain), 1.05, "x")
 }
 
-// longestChain is what an installer that took no time would need. DNS can sync beside all the rest.
-func longestChain(d sim.Durations) time.Duration {
-	node := d.Pending + d.Boot
+// nodeChain lasts from power on to a ready cluster.
+func nodeChain(d sim.Durations) time.Duration {
+	node := d.Boot
 	for _, stage := range sim.Stages() {
 		length, listed := d.Stages[stage]
 		if !listed {
@@ -37,5 +45,5 @@ func longestChain(d sim.Durations) time.Duration {
 		}
 		node += length
 	}
-	return max(node, d.DNSSync)
+	return node
 }
