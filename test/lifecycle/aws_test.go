@@ -13,7 +13,7 @@ import (
 
 func awsPlatform() platform {
 	return platform{
-		name: "aws", domains: [2]string{sim.Zone, sim.OtherZone}, stages: sim.Stages(),
+		name: "aws", domains: [2]string{sim.Zone, sim.OtherZone}, stages: sim.Stages(), stride: 3, schedules: 24,
 		start: func(t *testing.T) cloud {
 			s, user := harness.Simulated(t, sim.Options{})
 			return simulatedAWS{s, user}
@@ -36,13 +36,8 @@ func (a simulatedAWS) Inventory() []resource {
 	var all []resource
 	for _, r := range a.Resources() {
 		one := resource{role: r.Type + " " + r.Tags["microshift-installer/asset"], id: r.ID}
-		if record := r.Record; record != nil {
-			// A record keeps its ID when it is overwritten, so its values stand in for one.
-			one = resource{role: fmt.Sprint(r.Type, " ", record.Name, " ", record.Type), id: fmt.Sprint(record.Values)}
-			// The installer probes by address, so it would not notice a record that points at a deleted twin.
-			if record.Type == "A" && !a.serves(record.Values) {
-				one.role += " that leads nowhere"
-			}
+		if r.Record != nil {
+			one = recordResource(r, a.serves)
 		}
 		all = append(all, one)
 	}

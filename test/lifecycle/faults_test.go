@@ -8,22 +8,19 @@ import (
 	"cluster-install.io/microshift-installer/test/sim"
 )
 
-const (
-	sampledSchedules = 24
-	soakedSchedules  = 1000
-)
+const soakedSchedules = 1000
 
 // TestFaults runs a command again only after a mishap, so one run has to ride out everything else.
 // A seed fixes the schedule and which calls of each action fail, but not the installer's timing.
 func TestFaults(t *testing.T) {
-	seeds := make([]uint64, sampledSchedules)
-	if *soak {
-		seeds = make([]uint64, soakedSchedules)
-	}
-	for i := range seeds {
-		seeds[i] = uint64(i)
-	}
 	eachPlatform(t, func(t *testing.T, p platform) {
+		seeds := make([]uint64, p.schedules)
+		if *soak {
+			seeds = make([]uint64, soakedSchedules)
+		}
+		for i := range seeds {
+			seeds[i] = uint64(i)
+		}
 		want := record(t, p)
 		name := func(seed uint64) string { return fmt.Sprintf("seed-%04d", seed) }
 		together(t, seeds, name, func(t *testing.T, seed uint64) { newTrial(t, want).endure(seed) })

@@ -5,7 +5,7 @@ import "testing"
 func TestKillCreateThenResume(t *testing.T) {
 	eachPlatform(t, func(t *testing.T, p platform) {
 		want := record(t, p)
-		together(t, sample(want.create, 0), point.String, func(t *testing.T, at point) {
+		together(t, sample(want.create, 0, p.stride), point.String, func(t *testing.T, at point) {
 			tr := newTrial(t, want)
 			tr.mustSuffer(create, mishap{kill, at})
 			tr.finishCreate()
@@ -18,7 +18,7 @@ func TestKillCreateThenResume(t *testing.T) {
 func TestKillCreateThenDestroy(t *testing.T) {
 	eachPlatform(t, func(t *testing.T, p platform) {
 		want := record(t, p)
-		together(t, sample(want.create, 1), point.String, func(t *testing.T, at point) {
+		together(t, sample(want.create, 1, p.stride), point.String, func(t *testing.T, at point) {
 			tr := newTrial(t, want)
 			tr.mustSuffer(create, mishap{kill, at})
 			tr.finishDestroy()
@@ -29,7 +29,7 @@ func TestKillCreateThenDestroy(t *testing.T) {
 func TestKillDestroyThenDestroy(t *testing.T) {
 	eachPlatform(t, func(t *testing.T, p platform) {
 		want := record(t, p)
-		together(t, sample(want.destroy, 0), point.String, func(t *testing.T, at point) {
+		together(t, sample(want.destroy, 0, p.stride), point.String, func(t *testing.T, at point) {
 			tr := newTrial(t, want)
 			tr.finishCreate()
 			tr.mustSuffer(destroy, mishap{kill, at})

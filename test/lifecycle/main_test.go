@@ -45,14 +45,13 @@ func together[Case any](t *testing.T, cases []Case, name func(Case) string, test
 	wg.Wait()
 }
 
-// sample keeps every third case, starting at first, unless this is a soak. Three is odd, so that
-// the sample has both sides of a list that alternates between before and after.
-func sample[Case any](cases []Case, first int) []Case {
+// sample keeps one case in stride, starting at first, unless this is a soak.
+func sample[Case any](cases []Case, first, stride int) []Case {
 	if *soak {
 		return cases
 	}
 	var kept []Case
-	for i := first; i < len(cases); i += 3 {
+	for i := first; i < len(cases); i += stride {
 		kept = append(kept, cases[i])
 	}
 	return kept

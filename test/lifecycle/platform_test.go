@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -12,7 +13,7 @@ import (
 
 // platforms is the table that drives the suite. No other file but a row's own knows a platform.
 func platforms() []platform {
-	return []platform{awsPlatform()}
+	return []platform{awsPlatform(), gcpPlatform("gcp", false, 5, 12), gcpPlatform("gcp-internal", true, 11, 4)}
 }
 
 type platform struct {
@@ -21,6 +22,9 @@ type platform struct {
 	domains [2]string
 	// stages are the node's, in order.
 	stages []string
+	// stride and schedules size the sample that runs unless this is a soak: one kill point in so many,
+	// and so many fault schedules. An odd stride takes both sides of a list that alternates before and after.
+	stride, schedules int
 	// start returns an empty account that lasts as long as the test, and is quick and consistent.
 	start func(*testing.T) cloud
 }
@@ -53,6 +57,17 @@ type resource struct {
 	// role says what it is in words that are the same for every cluster of that name and domain.
 	role string
 	id   string
+}
+
+// recordResource describes a DNS record. serves reports whether a machine is at its addresses.
+func recordResource(r sim.Resource, serves func(addresses []string) bool) resource {
+	// A record keeps its ID when it is overwritten, so its values stand in for one.
+	one := resource{role: fmt.Sprint(r.Type, " ", r.Record.Name, " ", r.Record.Type), id: fmt.Sprint(r.Record.Values)}
+	// The installer probes by address, so it would not notice a record that points at a deleted twin.
+	if r.Record.Type == "A" && !serves(r.Record.Values) {
+		one.role += " that leads nowhere"
+	}
+	return one
 }
 
 // nodeService is the service of the calls that go to a node, on every platform.
