@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -21,9 +22,7 @@ const envWindow = "MICROSHIFT_INSTALLER_CONSISTENCY_WINDOW"
 // world hands the installer this process's credentials and network.
 func world() (installer.World, error) {
 	w := installer.World{
-		AWS: func(ctx context.Context, region string) (aws.Config, error) {
-			return config.LoadDefaultConfig(ctx, config.WithRegion(region), config.WithLogger(logging.Nop{}))
-		},
+		AWS:      awsConfig,
 		GCP:      googleAccess,
 		Dialer:   &net.Dialer{},
 		AllProxy: cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy")),
@@ -36,4 +35,14 @@ func world() (installer.World, error) {
 		}
 	}
 	return w, nil
+}
+
+func awsConfig(ctx context.Context, region string) (aws.Config, error) {
+	// Without a margin, credentials are renewed only after a call has been signed with expired ones.
+	early := config.WithCredentialsCacheOptions(func(o *aws.CredentialsCacheOptions) { o.ExpiryWindow = time.Minute })
+	loaded, err := config.LoadDefaultConfig(ctx, config.WithRegion(region), config.WithLogger(logging.Nop{}), early)
+	if _, mfa := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); mfa {
+		err = errors.New("the profile needs an MFA code; run `eval \"$(aws configure export-credentials --format env)\"`, and unset AWS_PROFILE")
+	}
+	return loaded, err
 }

@@ -77,6 +77,9 @@ func (a *adapter[Spec, Out]) find(ctx context.Context, s *asset.Step) (sighting[
 		return seen, err
 	}
 	found, err := search(ctx, a.resource.Find, selector)
+	if err != nil {
+		return seen, err
+	}
 	if replaceable, ok := a.resource.(Replaceable[Spec, Out]); ok && len(found) > 0 {
 		want := a.resource.Spec(s)
 		for _, f := range found {
@@ -87,7 +90,7 @@ func (a *adapter[Spec, Out]) find(ctx context.Context, s *asset.Step) (sighting[
 		found = slices.DeleteFunc(found, func(f Out) bool { return slices.Contains(seen.outdated, f.Ref()) })
 	}
 	if len(found) == 0 {
-		return seen, err
+		return seen, nil
 	}
 	slices.SortFunc(found, func(x, y Out) int { return cmp.Compare(x.Ref().ID, y.Ref().ID) })
 	recorded, _ := s.State().Resource(a.def.Name)

@@ -59,7 +59,7 @@ func Objects[Out Found](found []Out) []Object {
 	return objects
 }
 
-// Search lists all kinds at once. With an error come the objects of the kinds that did answer.
+// Search lists all kinds at once. With an error comes what was found in spite of it.
 func Search(ctx context.Context, kinds []Kind, selector Selector) ([]Object, error) {
 	found, errs := make([][]Object, len(kinds)), make([]error, len(kinds))
 	var wg sync.WaitGroup
@@ -71,6 +71,7 @@ func Search(ctx context.Context, kinds []Kind, selector Selector) ([]Object, err
 }
 
 // Search lists what is surely selected, however loosely the cloud's own filter matched.
+// With an error comes what was found in spite of it.
 func (k Kind) Search(ctx context.Context, selector Selector) ([]Object, error) {
 	return search(ctx, k.List, selector)
 }
@@ -106,10 +107,7 @@ func search[Out Found](ctx context.Context, find func(context.Context, Selector)
 		found, err = find(ctx, selector)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(found, func(f Out) bool { return !selector.Matches(f.Ref().Mark) }), nil
+	return slices.DeleteFunc(found, func(f Out) bool { return !selector.Matches(f.Ref().Mark) }), err
 }
 
 func (site *Site) kind(typ string) (Kind, error) {

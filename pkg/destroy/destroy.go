@@ -91,9 +91,9 @@ func (d *destroyer) round(ctx context.Context) error {
 			t := &turns[i]
 			defer close(t.done)
 			var err error
+			// What a search has found before it failed can still go, and stop being billed.
 			if t.found, err = kind.Search(ctx, d.Selector); err != nil {
-				t.left, t.errs = true, []error{err}
-				return
+				t.errs = []error{err}
 			}
 			for j, earlier := range d.Kinds {
 				if slices.Contains(earlier.Before, kind.Type) {
@@ -101,10 +101,14 @@ func (d *destroyer) round(ctx context.Context) error {
 					t.left = t.left || turns[j].left
 				}
 			}
-			if !t.left {
-				t.errs = slices.Concat(d.checkUnlisted(ctx, kind, t.found), d.deleteAll(ctx, kind, t.found))
-				t.left = len(t.errs) > 0
+			if t.left {
+				return
 			}
+			if err == nil {
+				t.errs = d.checkUnlisted(ctx, kind, t.found)
+			}
+			t.errs = append(t.errs, d.deleteAll(ctx, kind, t.found)...)
+			t.left = len(t.errs) > 0
 		})
 	}
 	wg.Wait()

@@ -180,3 +180,27 @@ func TestRefusesASelectorThatWouldTakeEveryCluster(t *testing.T) {
 		}
 	})
 }
+
+func TestDeletesWhatAFailedSearchDidFind(t *testing.T) {
+	var deleted []string
+	outage := errors.New("one zone is down")
+	mark := platform.Mark{Cluster: platform.Cluster{InfraID: "demo-abcde"}}
+	kind := func(typ string, failure error, before ...string) platform.Kind {
+		return platform.Kind{
+			Type: typ, Before: before,
+			List: func(context.Context, platform.Selector) ([]platform.Object, error) {
+				return []platform.Object{{Type: typ, ID: "ours", Mark: mark}, {Type: typ, ID: "theirs"}}, failure
+			},
+			Delete: func(_ context.Context, o platform.Object) error {
+				deleted = append(deleted, o.String())
+				return nil
+			},
+		}
+	}
+	_, err := destroy.Run(t.Context(), destroy.Options{
+		Kinds: []platform.Kind{kind("vm", outage, "network"), kind("network", nil)}, Selector: platform.Selector{Mark: mark},
+	})
+	if !errors.Is(err, outage) || !slices.Equal(deleted, []string{"vm ours"}) {
+		t.Errorf("deleted %v, and ended with %v", deleted, err)
+	}
+}

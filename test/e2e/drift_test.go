@@ -82,10 +82,10 @@ func TestRepointedRecordIsNamedAndLeft(t *testing.T) {
 func TestForeignResourcesInTheWayAreNamedAndLeft(t *testing.T) {
 	w := newWorld(t, sim.Options{})
 	w.Create("cluster").OK()
-	nic := made("networkInterfaceId", w.ec2("CreateNetworkInterface", "SubnetId="+w.id("aws_subnet", "private-subnet")))
+	nic := made("networkInterfaceId", w.ec2("CreateNetworkInterface", "Description=VPC Endpoint Interface vpce-1", "SubnetId="+w.id("aws_subnet", "private-subnet")))
 	group := made("groupId", w.ec2("CreateSecurityGroup", "VpcId="+w.id("aws_vpc", "vpc"), "GroupName=theirs", "GroupDescription=theirs"))
 
-	failed := w.Destroy().Exits(4, "in use by aws_network_interface "+nic)
+	failed := w.Destroy().Exits(4, "in use by aws_network_interface "+nic+` ("VPC Endpoint Interface vpce-1")`)
 	if slices.ContainsFunc(w.sim.Resources(), func(r sim.Resource) bool { return r.Type == "aws_instance" || r.Type == "aws_eip" }) {
 		t.Errorf("what is billed was left too: %v", w.sim.Resources())
 	}

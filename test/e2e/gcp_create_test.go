@@ -89,7 +89,9 @@ func TestGCPPlacement(t *testing.T) {
 		"no pinned family":        {options: sim.GCPOptions{HideEUS: true}, edit: [2]string{"4.22", "4.20"}, want: "us-central1-a rhel-9", warns: "the newest RHEL 9"},
 		"arm, not in zone a":      {more: "    machineType: t2a-standard-2", want: "us-central1-b rhel-9-8-eus-arm64"},
 		"hyperdisks only":         {more: "    machineType: n4-standard-2", want: "us-central1-a rhel-9-8-eus"},
-		"with a GPU":              {more: "    machineType: g2-standard-4", want: "us-central1-a rhel-9-8-eus"},
+		"with a GPU":              {options: sim.GCPOptions{Quotas: map[string]int{"CPUS_ALL_REGIONS": 2}}, more: "    machineType: g2-standard-4", want: "us-central1-a rhel-9-8-eus"},
+		"cannot migrate":          {more: "    machineType: h4d-standard-2", want: "us-central1-a rhel-9-8-eus"},
+		"beside a closed zone":    {edit: [2]string{sim.GCPRegion, "europe-west4"}, want: "europe-west4-a rhel-9-8-eus"},
 		"a region with no zone a": {edit: [2]string{sim.GCPRegion, "europe-west1"}, want: "europe-west1-b rhel-9-8-eus"},
 		"the user's family": {
 			edit: [2]string{"4.22", "4.20"}, more: "node: {image: " + project + "/global/images/family/" + compute.CustomFamily + "}",
@@ -104,7 +106,7 @@ func TestGCPPlacement(t *testing.T) {
 			w := newGCPWorld(t, sim.Options{GCP: test.options})
 			w.Edit(config, test.edit[0], test.edit[1])
 			w.Configure(test.more)
-			result := w.Create("cluster").OK(test.warns)
+			result := w.Create("cluster", "--timeout", "1m").OK(test.warns)
 			equal(t, "warnings of the pair", strings.Count(result.Stderr, unsupported), min(1, len(test.warns)))
 			equal(t, "the place and image", w.vm().Zone+" "+strings.TrimSuffix(path.Base(w.vm().Image), "-v20261210"), test.want)
 			w.wantResources(wholeGCP)

@@ -58,7 +58,7 @@ func TestGCPLegacyState(t *testing.T) {
 		{"google_compute_network", "https://www.googleapis.com/compute/v1/" + network},
 		{"google_compute_subnetwork", region + "/subnetworks/old-public"},
 		{"google_compute_instance", "old-vm"},
-		{"google_dns_record_set", "*.apps.demo.example.com."},
+		{"google_dns_record_set", `\052.apps.demo.example.com.`},
 		{"google_dns_record_set", project + "/managedZones/" + sim.GCPZoneName + "/rrsets/api.demo.example.com./A"},
 	} {
 		entries = append(entries, fmt.Sprintf(`{"name": "old", "provider": "gcp", "type": %q, "id": %q}`, entry[0], entry[1]))

@@ -25,32 +25,43 @@ func TestGCPRefusesBeforeAnyWrite(t *testing.T) {
 		}
 	}
 	env := func(variable string) func(gcpWorld) { return func(w gcpWorld) { w.Env = append(w.Env, variable) } }
+	charged := func(o sim.GCPOptions) func(gcpWorld) {
+		return func(w gcpWorld) {
+			set(o)(w)
+			env("GOOGLE_CLOUD_QUOTA_PROJECT=charged")(w)
+		}
+	}
 	image := func(name string) func(gcpWorld) { return add("node: {image: " + name + "}") }
 	for name, test := range map[string]struct {
 		spoil func(gcpWorld)
 		says  string
 	}{
-		"no such project":     {edit(sim.Project, "another-project"), "there is no project another-project"},
-		"no such region":      {edit(sim.GCPRegion, "us-central9"), "has no region us-central9"},
-		"no such zone":        {add("    zone: us-central1-d"), "set platform.gcp.zone to one of us-central1-a, us-central1-b"},
-		"no such type":        {add("    machineType: e2-standard-3"), "no zone of us-central1 offers e2-standard-3"},
-		"type not in zone":    {add("    zone: us-central1-a", "    machineType: t2a-standard-2"), "to one of us-central1-b, us-central1-f"},
-		"small type":          {add("    machineType: e2-micro"), "MicroShift needs 2 and 2048"},
-		"no such image":       {image("absent"), "there is no image " + project + "/global/images/absent"},
-		"BIOS image":          {image(compute.BIOSImage), "cannot boot a Shielded VM"},
-		"arm image":           {image(compute.ARMImage), "are for different processors"},
-		"large image":         {image(compute.LargeImage), "needs a boot disk of 100 GB"},
-		"obsolete image":      {image("projects/rhel-cloud/global/images/rhel-9-v20260610"), "is obsolete"},
-		"Compute disabled":    {set(sim.GCPOptions{DisabledAPIs: []string{"compute.googleapis.com"}}), "gcloud services enable compute.googleapis.com --project " + sim.Project},
-		"DNS disabled":        {set(sim.GCPOptions{DisabledAPIs: []string{"dns.googleapis.com"}}), "gcloud services enable dns.googleapis.com"},
-		"no permission":       {set(sim.GCPOptions{Denied: []string{"compute.firewalls.list"}}), "the roles that docs/gcp.md lists"},
-		"no room for a VM":    {set(sim.GCPOptions{Quotas: map[string]int{"CPUS": 1}}), "the quota CPUS of us-central1 is 1, with 0 in use, and the cluster needs 2"},
-		"room for one rule":   {set(sim.GCPOptions{Quotas: map[string]int{"FIREWALLS": 2}}), "the quota FIREWALLS of project " + sim.Project + " is 2, with 1 in use, and the cluster needs 2"},
-		"private zone":        {edit(sim.Zone, sim.PrivateZone), "the DNS zone " + sim.GCPPrivateZoneName + " is private"},
-		"private zone, named": {add("    dnsZoneName: " + sim.GCPZoneNamesakeName), "is private, so the internet"},
-		"ambiguous zone":      {edit(sim.Zone, sim.AmbiguousZone), "set platform.gcp.dnsZoneName to the one that is delegated"},
-		"no such DNS zone":    {add("    dnsZoneName: absent"), "has no DNS zone named absent"},
-		"another domain's":    {add("    dnsZoneName: " + sim.GCPOtherZoneName), "is for " + sim.OtherZone + ", and cannot hold"},
+		"no such project":                  {edit(sim.Project, "another-project"), "there is no project another-project"},
+		"no such region":                   {edit(sim.GCPRegion, "us-central9"), "has no region us-central9"},
+		"closed region":                    {edit(sim.GCPRegion, "me-central2"), "has no region me-central2, or may not use it"},
+		"bare metal":                       {add("    machineType: n4-standard-32-metal"), "is bare metal"},
+		"two-factor login":                 {set(sim.GCPOptions{Policies: sim.GCPPolicies{OSLoginTwoFactor: true}}), "sets enable-oslogin-2fa"},
+		"disabled where calls are charged": {charged(sim.GCPOptions{DisabledAPIs: []string{"dns.googleapis.com"}}), "dns.googleapis.com --project charged"},
+		"may not charge calls":             {charged(sim.GCPOptions{Denied: []string{"serviceusage.services.use"}}), "set-quota-project " + sim.Project},
+		"no such zone":                     {add("    zone: us-central1-d"), "set platform.gcp.zone to one of us-central1-a, us-central1-b"},
+		"no such type":                     {add("    machineType: e2-standard-3"), "no zone of us-central1 offers e2-standard-3"},
+		"type not in zone":                 {add("    zone: us-central1-a", "    machineType: t2a-standard-2"), "to one of us-central1-b, us-central1-f"},
+		"small type":                       {add("    machineType: e2-micro"), "MicroShift needs 2 and 2048"},
+		"no such image":                    {image("absent"), "there is no image " + project + "/global/images/absent"},
+		"BIOS image":                       {image(compute.BIOSImage), "cannot boot a Shielded VM"},
+		"arm image":                        {image(compute.ARMImage), "are for different processors"},
+		"large image":                      {image(compute.LargeImage), "needs a boot disk of 100 GB"},
+		"obsolete image":                   {image("projects/rhel-cloud/global/images/rhel-9-v20260610"), "is obsolete"},
+		"Compute disabled":                 {set(sim.GCPOptions{DisabledAPIs: []string{"compute.googleapis.com"}}), "gcloud services enable compute.googleapis.com --project " + sim.Project},
+		"DNS disabled":                     {set(sim.GCPOptions{DisabledAPIs: []string{"dns.googleapis.com"}}), "gcloud services enable dns.googleapis.com"},
+		"no permission":                    {set(sim.GCPOptions{Denied: []string{"compute.firewalls.list"}}), "the roles that docs/gcp.md lists"},
+		"no room for a VM":                 {set(sim.GCPOptions{Quotas: map[string]int{"CPUS": 1}}), "the quota CPUS of us-central1 is 1, with 0 in use, and the cluster needs 2"},
+		"room for one rule":                {set(sim.GCPOptions{Quotas: map[string]int{"FIREWALLS": 2}}), "the quota FIREWALLS of project " + sim.Project + " is 2, with 1 in use, and the cluster needs 2"},
+		"private zone":                     {edit(sim.Zone, sim.PrivateZone), "the DNS zone " + sim.GCPPrivateZoneName + " is private"},
+		"private zone, named":              {add("    dnsZoneName: " + sim.GCPZoneNamesakeName), "is private, so the internet"},
+		"ambiguous zone":                   {edit(sim.Zone, sim.AmbiguousZone), "set platform.gcp.dnsZoneName to the one that is delegated"},
+		"no such DNS zone":                 {add("    dnsZoneName: absent"), "has no DNS zone named absent"},
+		"another domain's":                 {add("    dnsZoneName: " + sim.GCPOtherZoneName), "is for " + sim.OtherZone + ", and cannot hold"},
 		"DNS insisted on": {func(w gcpWorld) {
 			w.Edit(config, "baseDomain: "+sim.Zone, "baseDomain: nowhere.test\nmanageDNS: true")
 		}, "has no DNS zone for nowhere.test"},

@@ -45,6 +45,10 @@ func TestPlanRefusesBeforeAnyWrite(t *testing.T) {
 			w.Edit(config, sim.Region, "us-west-2")
 			w.Configure("    instanceType: t2.medium", "    zone: us-west-2a")
 		}, []string{"us-west-2a does not offer t2.medium", "us-west-2b"}},
+		"Local Zone": {func(w world) {
+			w.Edit(config, sim.Region, "us-west-2")
+			w.Configure("    zone: us-west-2-lax-1a")
+		}, []string{"is a Local or Wavelength Zone"}},
 		"two problems": {func(w world) {
 			w.Edit(config, sim.Zone, "absent.test")
 			w.Configure("    instanceType: z9.huge")

@@ -23,13 +23,19 @@ type Options struct {
 	PageSize int
 	GCP      GCPOptions
 
-	// Quotas and the next three are AWS's.
+	// From here to ClockSkew, all are AWS's.
 	Quotas Quotas
 	// NoCapacity lists zones that answer InsufficientInstanceCapacity.
 	NoCapacity []string
 	Variants   Variants
 	// ListedBatchErrors sends InvalidChangeBatch in the form that the SDK puts in Messages, not in Message.
 	ListedBatchErrors bool
+	// FreePlan allows only the instance types of the Free Tier.
+	FreePlan bool
+	// UnusableKey is a default EBS key that the caller may not use: a launch is accepted, and the instance then ends.
+	UnusableKey bool
+	// ClockSkew is how far AWS's clock is ahead of the caller's.
+	ClockSkew time.Duration
 
 	// ClientAddress is where the proxy's clients appear to come from. The default is DefaultClientAddress.
 	ClientAddress netip.Addr
@@ -126,6 +132,7 @@ func (s *Sim) ec2Settings() ec2.Settings {
 	return ec2.Settings{
 		Pending: o.Durations.Pending, Stopping: o.Durations.Stop, Terminating: o.Durations.Terminate, Console: o.Durations.Console,
 		ReadLag: o.ReadLag, EmptyPages: o.EmptyPages, PageSize: o.PageSize, NoCapacity: o.NoCapacity, Quotas: o.Quotas, Variants: o.Variants,
+		FreePlan: o.FreePlan, UnusableKey: o.UnusableKey,
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"cluster-install.io/microshift-installer/test/sim/aws"
 	"cluster-install.io/microshift-installer/test/sim/aws/ec2"
@@ -64,6 +65,7 @@ func Start(options Options) (*Sim, error) {
 	s.aws = &aws.Cloud{
 		EC2:      ec2.New(s.ec2Settings, addresses, s.newNode),
 		Route53:  route53.New(s.route53Settings, Account, OtherAccount),
+		Now:      func() time.Time { return time.Now().Add(s.options.Load().ClockSkew) },
 		Accounts: map[string]string{AccessKey: Account, OtherAccessKey: OtherAccount},
 		Journal:  s.journal,
 	}

@@ -14,7 +14,7 @@ func (k *Keeper[N]) locate(ctx context.Context, id string) (zone string, found *
 	key, parsed := k.Service.ParseID(id)
 	zones := []Zone{{ID: key.Zone}}
 	if !parsed {
-		key = Key{Name: strings.ToLower(strings.TrimSuffix(id, ".")), Type: "A"}
+		key = Key{Name: PlainName(id), Type: "A"}
 		if !strings.Contains(key.Name, ".") || strings.ContainsAny(key.Name, "/: ") {
 			return "", nil, fmt.Errorf("%q is neither %s nor a DNS name; delete that record yourself, and remove its entry",
 				id, k.Service.ID(Key{"<zone>", "<name>", "<type>"}))

@@ -19,7 +19,7 @@ var (
 	ErrUnreadable = errors.New("the zone may not be read")
 )
 
-// Service is a cloud's DNS. N is its own type for a record set. Names are in lower case, with no final dot.
+// Service is a cloud's DNS. N is its own type for a record set. Names are as PlainName spells them.
 type Service[N any] interface {
 	// Zones lists the zones of exactly this domain, those that the internet sees first.
 	Zones(ctx context.Context, domain string) ([]Zone, error)
@@ -35,6 +35,11 @@ type Service[N any] interface {
 	// ID spells a key as Terraform does, and ParseID reads that back.
 	ID(Key) string
 	ParseID(string) (Key, bool)
+}
+
+// PlainName undoes a zone file's spelling of a name.
+func PlainName(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(name, "."), `\052`, "*"))
 }
 
 // Zone is a DNS zone.

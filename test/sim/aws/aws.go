@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"time"
 
 	"cluster-install.io/microshift-installer/test/sim/aws/apierr"
 	"cluster-install.io/microshift-installer/test/sim/aws/ec2"
@@ -29,6 +30,7 @@ type Cloud struct {
 	// Accounts maps an access key to its account.
 	Accounts map[string]string
 	Journal  *call.Journal
+	Now      func() time.Time
 }
 
 var _ cloud.Network = (*Cloud)(nil)
@@ -66,11 +68,15 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	d, op := c.route(r, body, service, region)
 
+	w.Header().Set("Date", c.Now().UTC().Format(http.TimeFormat))
+
 	var result any
 	var failure *apierr.Error
 	fault := c.Journal.Do(call.Call{Service: service, Action: op.action, Write: writes(op.action)}, d.faults, func() string {
 		err := d.unknownKey
-		if account, ok := c.Accounts[key]; ok {
+		if signed, unsigned := time.Parse("20060102T150405Z", r.Header.Get("X-Amz-Date")); unsigned == nil && c.Now().Sub(signed).Abs() > 15*time.Minute {
+			err = d.skewed
+		} else if account, ok := c.Accounts[key]; ok {
 			result, err = op.apply(account)
 		}
 		if err == nil {

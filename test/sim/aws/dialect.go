@@ -2,6 +2,7 @@ package aws
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"net/http"
 
@@ -16,7 +17,8 @@ type dialect struct {
 	namespace      string
 	faults         call.Codes
 	throttleStatus int
-	unknownKey     error
+	// skewed answers a signature whose time is too far from the service's.
+	unknownKey, skewed error
 	// ec2Errors selects <Response><Errors> over the <ErrorResponse> of all other services.
 	ec2Errors bool
 }
@@ -27,6 +29,7 @@ func ec2Dialect() dialect {
 		faults:         call.Codes{Throttled: "RequestLimitExceeded", ServerError: "InternalError"},
 		throttleStatus: http.StatusServiceUnavailable,
 		unknownKey:     apierr.WithStatus(http.StatusUnauthorized, "AuthFailure", "AWS was not able to validate the provided access credentials"),
+		skewed:         apierr.WithStatus(http.StatusUnauthorized, "AuthFailure", "AWS was not able to validate the provided access credentials"),
 		ec2Errors:      true,
 	}
 }
@@ -37,6 +40,7 @@ func stsDialect() dialect {
 		faults:         call.Codes{Throttled: "Throttling", ServerError: "InternalFailure"},
 		throttleStatus: http.StatusBadRequest,
 		unknownKey:     apierr.WithStatus(http.StatusForbidden, "InvalidClientTokenId", "The security token included in the request is invalid."),
+		skewed:         apierr.WithStatus(http.StatusForbidden, "SignatureDoesNotMatch", "Signature expired"),
 	}
 }
 
@@ -53,7 +57,7 @@ func (d dialect) injected(fault call.Fault) *apierr.Error {
 	case call.ServerError:
 		return &apierr.Error{Status: http.StatusInternalServerError, Code: fault.Code, Message: "An internal error has occurred"}
 	default:
-		return &apierr.Error{Status: http.StatusBadRequest, Code: fault.Code, Message: "The simulator was told to refuse this request."}
+		return &apierr.Error{Status: http.StatusBadRequest, Code: fault.Code, Message: cmp.Or(fault.Message, "The simulator was told to refuse this request.")}
 	}
 }
 

@@ -58,6 +58,8 @@ type Fault struct {
 	Kind Kind
 	// Code is the error code to answer with. It defaults to the service's own for Kind.
 	Code string
+	// Message, on AWS, is the text of a Refused answer.
+	Message string
 }
 
 // Lost reports whether the client gets a closed connection instead of an answer.

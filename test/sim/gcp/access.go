@@ -53,6 +53,8 @@ func (c *Cloud) authorize(x *exchange, header string) *rest.Error {
 		return x.refusal("authError")
 	case !slices.ContainsFunc(grant.Scopes, func(scope string) bool { return slices.Contains(x.Method.Scopes, scope) }):
 		return x.refusal("insufficientPermissions")
+	case x.billed != "" && slices.Contains(access.Denied, "serviceusage.services.use"):
+		return rest.Errorf("forbidden", "Caller does not have required permission to use project %s.", x.billed).Because("USER_PROJECT_DENIED", "googleapis.com", nil)
 	case slices.Contains(access.DisabledAPIs, x.api()):
 		return x.refusal("accessNotConfigured")
 	case slices.Contains(access.Denied, x.permission()):
@@ -78,7 +80,7 @@ func injected(x *exchange, fault call.Fault) *rest.Error {
 
 // refusal words an error that comes before the service has looked at the request.
 func (x *exchange) refusal(reason string) *rest.Error {
-	project := x.Params["project"]
+	project := cmp.Or(x.billed, x.Params["project"])
 	about := map[string]string{"service": x.api(), "consumer": "projects/" + project}
 	switch reason {
 	case "authError":

@@ -87,6 +87,7 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	x := c.understand(r.Method, r.URL, body)
+	x.billed = r.Header.Get("X-Goog-User-Project")
 	var reply json.RawMessage
 	codes := call.Codes{Throttled: "rateLimitExceeded", ServerError: "backendError"}
 	fault := c.Journal.Do(call.Call{Service: x.service, Action: x.Action, Write: r.Method != http.MethodGet}, codes, func() string {
@@ -118,6 +119,8 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type exchange struct {
 	rest.Request
 	service string
+	// billed is the project to which the caller charges the call, if it names one.
+	billed  string
 	failure *rest.Error
 }
 

@@ -84,7 +84,8 @@ func (c *cloud) associate(ctx context.Context, id, instance string) error {
 // deleteAddress follows the instance, whose end frees the address. It never takes one from another machine.
 func (c *cloud) deleteAddress(ctx context.Context, o platform.Object) error {
 	_, err := c.ec2.ReleaseAddress(ctx, &ec2.ReleaseAddressInput{AllocationId: &o.ID})
-	if err = explain(err); !is(err, "AuthFailure", "InvalidIPAddress.InUse") {
+	// The interface of a VM that has just ended can still be on its way out.
+	if err = deferIf(explain(err), "InvalidNetworkInterfaceID.NotFound"); !is(err, "AuthFailure", "InvalidIPAddress.InUse") {
 		return err
 	}
 	// AuthFailure is also the answer for an address that is gone, or that a NAT gateway holds.

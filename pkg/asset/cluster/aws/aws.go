@@ -3,7 +3,6 @@ package aws
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -27,6 +26,7 @@ type cloud struct {
 
 // New returns the platform for config's region and credentials. It makes no call.
 func New(config aws.Config, observe asset.Observer) platform.Platform {
+	config.Credentials = credentials{config.Credentials}
 	// The limits stay under the rates at which AWS refills an account's buckets.
 	return &cloud{
 		config: config,
@@ -40,14 +40,11 @@ func New(config aws.Config, observe asset.Observer) platform.Platform {
 }
 
 func (c *cloud) Account(ctx context.Context) (string, error) {
-	const advice = "set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-	if c.config.Credentials == nil {
-		return "", fmt.Errorf("there are no AWS credentials; %s", advice)
-	}
+	// Apart from the call, whose time limit is too short for a program that asks for a password.
 	if _, err := c.config.Credentials.Retrieve(ctx); ctx.Err() != nil {
 		return "", context.Cause(ctx)
 	} else if err != nil {
-		return "", fmt.Errorf("there are no usable AWS credentials (%w); %s", err, advice)
+		return "", wait.Final(err)
 	}
 	var account string
 	err := wait.For(ctx, platform.FirstContact, func() error {

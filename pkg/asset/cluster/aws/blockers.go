@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -43,11 +44,17 @@ func nameBlockers(ctx context.Context, o platform.Object, err error, listers ...
 		"in use by %s, which this cluster does not own and so does not delete; remove or move that first", strings.Join(foreign, ", "))}
 }
 
+// describeInterfaces is only for naming them.
 func (c *cloud) describeInterfaces(ctx context.Context, filters ...types.Filter) (found []tagged, err error) {
-	pages := ec2.NewDescribeNetworkInterfacesPaginator(c.ec2, &ec2.DescribeNetworkInterfacesInput{Filters: filters})
+	pages := ec2.NewDescribeNetworkInterfacesPaginator(c.ec2, &ec2.DescribeNetworkInterfacesInput{Filters: filters, IncludeManagedResources: aws.Bool(true)})
 	err = eachPage(ctx, pages, func(page *ec2.DescribeNetworkInterfacesOutput) {
 		for _, n := range page.NetworkInterfaces {
-			found = append(found, newTagged("aws_network_interface", n.NetworkInterfaceId, n.TagSet))
+			one := newTagged("aws_network_interface", n.NetworkInterfaceId, n.TagSet)
+			if about := aws.ToString(n.Description); about != "" {
+				// One that a service manages goes only with its owner, such as a VPC endpoint, which this names.
+				one.ID += fmt.Sprintf(" (%q)", about)
+			}
+			found = append(found, one)
 		}
 	})
 	return found, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,18 +37,29 @@ func (e *apiError) Is(target error) bool {
 	return target == records.ErrZoneGone && e.code == "NoSuchHostedZone" || target == records.ErrUnreadable && e.code == "AccessDenied"
 }
 
+var deniedAction = regexp.MustCompile(`to perform: ([\w-]+:\w+)`)
+
 func (e *apiError) advice() string {
 	switch e.code {
 	case "UnauthorizedOperation", "AccessDenied":
-		return "grant " + e.action + " to these credentials (docs/aws.md lists every action needed)"
+		action := e.action
+		if named := deniedAction.FindStringSubmatch(e.message); named != nil {
+			// A call can need more than its own action, as a create with tags does.
+			action = named[1]
+		}
+		return "grant " + action + " to these credentials (docs/aws.md lists every action needed)"
 	case "InvalidClientTokenId", "SignatureDoesNotMatch", "AuthFailure":
-		return "check the AWS credentials, and that the account has this region enabled"
+		return "check the AWS credentials, this machine's clock, and that the account has this region enabled"
 	case "ExpiredToken", "RequestExpired":
 		return "renew the AWS credentials, and check this machine's clock"
 	case "VpcLimitExceeded", "InternetGatewayLimitExceeded", "AddressLimitExceeded", "InstanceLimitExceeded", "VcpuLimitExceeded":
 		return "free one in this region, or raise the limit under Service Quotas"
 	case "InsufficientInstanceCapacity":
 		return "try again later, or choose another platform.aws.instanceType"
+	case "InvalidParameterCombination":
+		if strings.Contains(e.message, "Free Tier") {
+			return "this account is on the free plan; set platform.aws.instanceType to a type that it allows, such as c7i-flex.large"
+		}
 	case "OptInRequired":
 		return "subscribe this account to the image or service first"
 	}
@@ -78,16 +90,28 @@ func (e *apiError) outcome(status int) platform.Outcome {
 	return platform.Refused
 }
 
+type retryable interface {
+	error
+	RetryableError() bool
+}
+
 // explain turns an SDK error into a platform.Fault.
 func explain(err error) error {
 	op, ok := errors.AsType[*smithy.OperationError](err)
 	if !ok {
 		return err
 	}
+	if unsigned, ok := errors.AsType[*platform.Fault](err); ok {
+		return unsigned
+	}
 	action := strings.ToLower(strings.ReplaceAll(op.ServiceID, " ", "")) + ":" + op.OperationName
 	response, answered := errors.AsType[*smithyhttp.ResponseError](err)
 	if refusal, ok := errors.AsType[smithy.APIError](err); ok && answered {
 		e := &apiError{action: action, code: refusal.ErrorCode(), message: messageOf(refusal)}
+		if skewed, ok := errors.AsType[retryable](err); ok && skewed.RetryableError() {
+			// The SDK has learnt the server's time from this reply, and signs the next call with it.
+			return &platform.Fault{Outcome: platform.Deferred, Err: e}
+		}
 		return &platform.Fault{Outcome: e.outcome(response.HTTPStatusCode()), Err: e}
 	}
 

@@ -47,7 +47,4 @@ func (d dnsService) Zones(ctx context.Context, domain string) ([]records.Zone, e
 	}
 }
 
-// plainName undoes Route 53's spelling of a name.
-func plainName(name *string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(aws.ToString(name), "."), `\052`, "*"))
-}
+func plainName(name *string) string { return records.PlainName(aws.ToString(name)) }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -201,7 +201,11 @@ func (c *cloud) start(ctx context.Context, id string) error {
 	case types.InstanceStateNameRunning:
 		return nil
 	case types.InstanceStateNameShuttingDown, types.InstanceStateNameTerminated:
-		return errors.New("AWS has terminated it: " + now.reason)
+		advice := "run this again with --recreate"
+		if strings.Contains(now.reason, "KMS") || strings.HasPrefix(now.reason, "Client.InternalError") {
+			advice = "these credentials must be able to use the account's default EBS key (see docs/aws.md); then " + advice
+		}
+		return fmt.Errorf("AWS has terminated it (%s); %s", now.reason, advice)
 	case types.InstanceStateNameStopped:
 		if _, err := c.ec2.StartInstances(ctx, &ec2.StartInstancesInput{InstanceIds: []string{id}}); err != nil {
 			return explain(err)

@@ -52,8 +52,10 @@ func (b builder) placement() asset.Of[placement] {
 
 // chooseZone takes the first type that is offered, in the wanted zone or else the first that has it and is not full.
 func (c *cloud) chooseZone(ctx context.Context, candidates []string, wanted string, full []string) (placement, error) {
-	// Local and Wavelength zones have longer names, and lack services that the node needs.
 	ordinary := regexp.MustCompile("^" + regexp.QuoteMeta(c.config.Region) + "[a-z]$")
+	if wanted != "" && !ordinary.MatchString(wanted) {
+		return placement{}, fmt.Errorf("%s is a Local or Wavelength Zone, where the region's Elastic IPs do not work; set platform.aws.zone to one such as %sa", wanted, c.config.Region)
+	}
 	offered := map[string][]string{}
 	pages := ec2.NewDescribeInstanceTypeOfferingsPaginator(c.ec2, &ec2.DescribeInstanceTypeOfferingsInput{
 		LocationType: types.LocationTypeAvailabilityZone,
@@ -61,7 +63,7 @@ func (c *cloud) chooseZone(ctx context.Context, candidates []string, wanted stri
 	})
 	if err := eachPage(ctx, pages, func(page *ec2.DescribeInstanceTypeOfferingsOutput) {
 		for _, o := range page.InstanceTypeOfferings {
-			if zone := aws.ToString(o.Location); ordinary.MatchString(zone) || zone == wanted {
+			if zone := aws.ToString(o.Location); ordinary.MatchString(zone) {
 				offered[string(o.InstanceType)] = append(offered[string(o.InstanceType)], zone)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ type clients struct {
 func newClients(ctx context.Context, opts Options) (clients, error) {
 	// The limit stays under the 1,500 list calls a minute that a project starts with.
 	client := option.WithHTTPClient(&http.Client{
-		Transport: transport{opts.Credentials, rate.NewLimiter(20, 200)},
+		Transport: transport{opts.Credentials, rate.NewLimiter(20, 200), newWire()},
 		Timeout:   platform.CallTimeout,
 		// The transport would sign the request to wherever it was sent.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
@@ -102,12 +103,17 @@ func root(endpoint, api string) string {
 type transport struct {
 	credentials *auth.Credentials
 	limiter     *rate.Limiter
+	wire        http.RoundTripper
 }
 
-// tokenError is a request that was never sent, for want of a token.
-type tokenError struct{ error }
-
-func (e tokenError) Unwrap() error { return e.error }
+// newWire pings a silent connection. All calls share one, so after a change of network every retry would wait on it too.
+func newWire() http.RoundTripper {
+	return &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 10 * time.Second, IdleConnTimeout: 90 * time.Second, MaxIdleConnsPerHost: 32,
+		ForceAttemptHTTP2: true, HTTP2: &http.HTTP2Config{SendPingTimeout: 10 * time.Second, PingTimeout: 5 * time.Second},
+	}
+}
 
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
@@ -131,5 +137,5 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if billed != "" {
 		signed.Header.Set("X-Goog-User-Project", billed)
 	}
-	return http.DefaultTransport.RoundTrip(signed)
+	return t.wire.RoundTrip(signed)
 }

@@ -73,10 +73,14 @@ func (k collection[T]) refOf(mark platform.Mark, ending string) ref {
 func (k collection[T]) Find(ctx context.Context, selector platform.Selector) ([]found[T], error) {
 	places := k.places()
 	all := make([][]found[T], len(places))
-	group, ctx := errgroup.WithContext(ctx)
+	// Trouble in one zone does not end the search of the others.
+	var group errgroup.Group
 	for i, at := range places {
 		group.Go(func() (err error) {
-			all[i], err = k.findAt(ctx, at, selector)
+			if all[i], err = k.findAt(ctx, at, selector); at.reach == zonal && is(err, closedPlace) {
+				// A region also lists zones that only some projects may use.
+				return nil
+			}
 			return err
 		})
 	}

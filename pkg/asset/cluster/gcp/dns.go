@@ -4,7 +4,6 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/api/dns/v1"
@@ -61,16 +60,12 @@ func (d dnsService) Get(ctx context.Context, key records.Key) ([]recordSet, erro
 			return nil, err
 		}
 		for _, set := range page.Rrsets {
-			sets = append(sets, recordSet{Name: plainDomain(set.Name), Type: set.Type, Values: set.Rrdatas, Routed: set.RoutingPolicy != nil, Native: set})
+			sets = append(sets, recordSet{Name: records.PlainName(set.Name), Type: set.Type, Values: set.Rrdatas, Routed: set.RoutingPolicy != nil, Native: set})
 		}
 		if token = page.NextPageToken; token == "" {
 			return sets, nil
 		}
 	}
-}
-
-func plainDomain(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.TrimSuffix(name, "."), `\052`, "*"))
 }
 
 func (d dnsService) Change(ctx context.Context, zone string, remove, add []recordSet) (string, error) {
@@ -114,5 +109,5 @@ func (d dnsService) ParseID(id string) (records.Key, bool) {
 	if parts == nil || parts[1] != d.project {
 		return records.Key{}, false
 	}
-	return records.Key{Zone: parts[2], Name: plainDomain(parts[3]), Type: parts[4]}, true
+	return records.Key{Zone: parts[2], Name: records.PlainName(parts[3]), Type: parts[4]}, true
 }

@@ -7,10 +7,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
-	"cloud.google.com/go/auth"
 	"cloud.google.com/go/compute/apiv1/computepb"
 	"google.golang.org/api/googleapi"
 
@@ -32,6 +32,10 @@ const (
 	conditionNotMet
 	unauthenticated
 	forbidden
+	// closedPlace is a region or zone that does not exist, or that the project may not use.
+	closedPlace
+	// quotaProjectDenied is about the project to which a user's login charges its calls.
+	quotaProjectDenied
 	apiDisabled
 	quotaExceeded
 	zoneExhausted
@@ -62,6 +66,10 @@ func causeOf(code string, status int, body string) cause {
 		return throttled
 	case code == "quotaExceeded", code == "QUOTA_EXCEEDED":
 		return quotaExceeded
+	case strings.Contains(body, "LOCATION_POLICY_VIOLATED"):
+		return closedPlace
+	case strings.Contains(body, "USER_PROJECT_DENIED"):
+		return quotaProjectDenied
 	case strings.Contains(body, "SERVICE_DISABLED"):
 		return apiDisabled
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
@@ -72,8 +80,6 @@ func causeOf(code string, status int, body string) cause {
 		http.StatusNotFound: notFound, http.StatusConflict: alreadyExists, http.StatusPreconditionFailed: conditionNotMet,
 	}[status]
 }
-
-const renewAdvice = "renew the Google Cloud credentials (`gcloud auth application-default login`, or a new key), and check this machine's clock"
 
 // apiError is a refusal in Google's own words, without the client's wrapping, and what to do about it.
 type apiError struct {
@@ -110,6 +116,8 @@ func (e *apiError) advice() string {
 		return fmt.Sprintf("run `gcloud services enable %s.googleapis.com --project %s`%s", api, e.project, orNoDNS)
 	case e.cause == forbidden:
 		return "give these credentials the roles that docs/gcp.md lists" + orNoDNS
+	case e.cause == quotaProjectDenied:
+		return "run `gcloud auth application-default set-quota-project " + e.project + "`"
 	case e.cause == unauthenticated:
 		return renewAdvice
 	case e.cause == quotaExceeded:
@@ -134,6 +142,8 @@ func (e *apiError) outcome() platform.Outcome {
 	return platform.Refused
 }
 
+var consumer = regexp.MustCompile(`"consumer":\s*"projects/([\w.:-]+)"`)
+
 // explain turns a client's error into a platform.Fault.
 func explain(action, project string, err error) error {
 	if err == nil {
@@ -151,6 +161,10 @@ func explain(action, project string, err error) error {
 			e.message = http.StatusText(reply.Code)
 		}
 		e.cause = causeOf(e.code, reply.Code, reply.Body)
+		if named := consumer.FindStringSubmatch(reply.Body); named != nil && e.cause == apiDisabled {
+			// It may be disabled in the project to which a user's login charges its calls.
+			e.project = named[1]
+		}
 		return &platform.Fault{Outcome: e.outcome(), Err: e}
 	}
 	if sent, ok := errors.AsType[*url.Error](err); ok {
@@ -164,15 +178,6 @@ func explain(action, project string, err error) error {
 		outcome = platform.Refused
 	}
 	return &platform.Fault{Outcome: outcome, Err: fmt.Errorf("%s: %w", action, err)}
-}
-
-func explainToken(err error) error {
-	reply, answered := errors.AsType[*auth.Error](err)
-	_, unanswered := errors.AsType[net.Error](err)
-	if unanswered || answered && reply.Response != nil && (reply.Temporary() || reply.Response.StatusCode >= http.StatusInternalServerError) {
-		return &platform.Fault{Outcome: platform.Deferred, Err: fmt.Errorf("getting a token: %w", err)}
-	}
-	return &platform.Fault{Outcome: platform.Refused, Err: fmt.Errorf("the credentials give no token (%w); %s", err, renewAdvice)}
 }
 
 // resultOf is the error inside a finished operation. The client's own would flatten the codes into text.

@@ -41,6 +41,7 @@ type cloud struct {
 	// Account sets these, and comes before every other call.
 	zones                       []string
 	projectQuotas, regionQuotas []*computepb.Quota
+	projectMetadata             []*computepb.Items
 }
 
 // New returns the platform for a project and region. It makes no call.
@@ -74,12 +75,13 @@ func (c *cloud) Account(ctx context.Context) (string, error) {
 	switch {
 	case is(projectErr, notFound, invalid):
 		return "", fmt.Errorf("there is no project %s; take its ID from `gcloud projects list`", c.project)
-	case projectErr == nil && is(regionErr, notFound, invalid):
-		return "", fmt.Errorf("project %s has no region %s; take one from `gcloud compute regions list`", c.project, c.region)
+	case projectErr == nil && is(regionErr, notFound, invalid, closedPlace):
+		return "", fmt.Errorf("project %s has no region %s, or may not use it; take one from `gcloud compute regions list`", c.project, c.region)
 	case projectErr != nil || regionErr != nil:
 		return "", cmp.Or(projectErr, regionErr)
 	}
 	c.zones, c.projectQuotas, c.regionQuotas = nil, project.GetQuotas(), region.GetQuotas()
+	c.projectMetadata = project.GetCommonInstanceMetadata().GetItems()
 	for _, link := range region.GetZones() {
 		c.zones = append(c.zones, path.Base(link))
 	}
@@ -119,7 +121,7 @@ func (c *cloud) Assets(site *platform.Site) platform.Infrastructure {
 	infra := platform.Infrastructure{
 		Machine: []asset.Asset{vm, parents.address, b.adminFirewall(network)},
 		Locate:  func(s *asset.Step) platform.Machine { return c.machine(asset.Get(s, vm), ip(s)) },
-		Others:  []asset.Asset{unused, b.appsFirewall(network), b.quotas(place)},
+		Others:  []asset.Asset{unused, b.appsFirewall(network), b.quotas(place), b.osLogin()},
 	}
 	c.records.AddTo(&infra, records.Options{
 		Site: site, ZoneAsset: "dns-zone", ZoneField: dnsZoneField, Choose: b.chooseDNSZone, Address: parents.address, IP: ip,

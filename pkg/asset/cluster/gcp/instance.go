@@ -88,6 +88,7 @@ func (r instanceResource) Spec(s *asset.Step) instanceSpec {
 func (r instanceResource) Create(ctx context.Context, s *asset.Step, in platform.Intent[instanceSpec]) (instance, error) {
 	spec, at := in.Spec, r.refOf(in.Mark, "node")
 	at.place.name = spec.Zone
+	place := asset.Get(s, r.parents.place)
 	boot := r.newDisk(in, "os", spec.BootDiskGB)
 	boot.Boot, boot.InitializeParams.SourceImage = new(true), &spec.Image
 	nic := &computepb.NetworkInterface{Subnetwork: &spec.Subnetwork}
@@ -103,7 +104,8 @@ func (r instanceResource) Create(ctx context.Context, s *asset.Step, in platform
 		Disks:       []*computepb.AttachedDisk{boot}, NetworkInterfaces: []*computepb.NetworkInterface{nic},
 		Tags: &computepb.Tags{Items: []string{in.Mark.InfraID}},
 		ShieldedInstanceConfig: &computepb.ShieldedInstanceConfig{
-			EnableSecureBoot: new(true), EnableVtpm: new(true), EnableIntegrityMonitoring: new(true),
+			// Google's RHEL images for arm64 have no boot loader that the firmware trusts.
+			EnableSecureBoot: new(!place.arm), EnableVtpm: new(true), EnableIntegrityMonitoring: new(true),
 		},
 		// OS Login stays as the project has it: some organizations require it, and the script's local user works either way.
 		Metadata: &computepb.Metadata{Items: []*computepb.Items{
@@ -116,8 +118,7 @@ func (r instanceResource) Create(ctx context.Context, s *asset.Step, in platform
 	if spec.DataDiskGB > 0 {
 		vm.Disks = append(vm.Disks, r.newDisk(in, "pv", spec.DataDiskGB))
 	}
-	if asset.Get(s, r.parents.place).accelerated {
-		// A machine with GPUs cannot migrate, and is refused unless it says so.
+	if !place.migrates() {
 		vm.Scheduling = &computepb.Scheduling{OnHostMaintenance: new("TERMINATE")}
 	}
 	started, err := r.insert(ctx, in.Mark, at, func() (*compute.Operation, error) {

@@ -22,6 +22,11 @@ type placement struct {
 
 func (p placement) String() string { return p.machineType + " in " + p.zone }
 
+// migrates is false for a type that cannot move to another host, and is refused unless the insert says so.
+func (p placement) migrates() bool {
+	return !p.accelerated && !slices.Contains([]string{"h3", "h4d"}, seriesOf(p.machineType))
+}
+
 func (b builder) placement() asset.Of[placement] {
 	return platform.NewLookup(b.site, "zone", nil, func(ctx context.Context, s *asset.Step) (placement, error) {
 		cfg := b.site.Config.Platform.GCP
@@ -62,7 +67,7 @@ func (c *cloud) chooseZone(ctx context.Context, machineType, wanted string, full
 		})
 		place := placement{machineType: machineType, zone: zone}
 		switch {
-		case is(err, notFound):
+		case is(err, notFound, closedPlace):
 		case is(err, invalid):
 			return place, fmt.Errorf("%w; correct %s", err, machineTypeField)
 		case err != nil:
@@ -89,8 +94,14 @@ func (p placement) with(offer *computepb.MachineType) (placement, error) {
 	if err := platform.CheckSize(p.machineType, offer.GetGuestCpus(), int64(offer.GetMemoryMb())); err != nil {
 		return p, fmt.Errorf("%w; choose a larger %s, such as e2-standard-2", err, machineTypeField)
 	}
+	if strings.HasSuffix(p.machineType, "-metal") {
+		return p, fmt.Errorf("%s is bare metal, which cannot be a Shielded VM; choose another %s", p.machineType, machineTypeField)
+	}
 	p.cpus, p.arm, p.accelerated = offer.GetGuestCpus(), offer.GetArchitecture() == "ARM64", len(offer.GetAccelerators()) > 0
-	if offer.GetIsSharedCpu() {
+	if p.accelerated {
+		// Only its GPUs count.
+		p.cpus = 0
+	} else if offer.GetIsSharedCpu() {
 		p.cpus = 1
 	}
 	return p, nil

@@ -72,6 +72,8 @@ func (r *region) associateAddress(p *params) (reply, error) {
 		return nil, err
 	case r.gatewayOf(n.VPC) == nil:
 		return nil, apierr.New("Gateway.NotAttached", "Network %s is not attached to any internet gateway", n.VPC)
+	case len(n.Zone) > len(r.name+"a"):
+		return nil, apierr.New("OperationNotPermitted", "Cannot associate addresses across network border groups")
 	case a.Interface == n.ID:
 		return reply{{"associationId", a.Association}}, nil
 	case a.Association != "" && !mayMove:

@@ -60,6 +60,7 @@ func instanceTypes() []instanceType {
 		{"t3.large", nitro, intel, 2, 8192}, {"t3.xlarge", nitro, intel, 4, 16384},
 		{"t4g.micro", nitro, arm, 2, 1024}, {"t4g.small", nitro, arm, 2, 2048},
 		{"t4g.medium", nitro, arm, 2, 4096}, {"t4g.large", nitro, arm, 2, 8192},
+		{"c7i-flex.large", nitro, intel, 2, 4096},
 		{"m5.large", nitro, intel, 2, 8192}, {"m5.xlarge", nitro, intel, 4, 16384},
 		{"m6g.medium", nitro, arm, 1, 4096}, {"m6g.large", nitro, arm, 2, 8192}, {"m6g.xlarge", nitro, arm, 4, 16384},
 	}

@@ -65,6 +65,12 @@ func (r *region) interfaceTable() *table[*netInterface] {
 	}
 }
 
+// describeInterfaces has none to hide, since no service here manages one.
+func (r *region) describeInterfaces(p *params) (reply, error) {
+	p.boolean("IncludeManagedResources", false)
+	return r.interfaces.describe(p)
+}
+
 func (r *region) interfaceView(n *netInterface) *netInterface {
 	view := shallow(n)
 	view.Status = "available"

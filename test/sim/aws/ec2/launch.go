@@ -156,6 +156,8 @@ func (r *region) sizeFor(name string, img image, zoneName string) (instanceType,
 	case !slices.Contains(all[i].Archs, img.Arch):
 		return instanceType{}, invalidValue("The architecture '%s' of the specified instance type does not match the architecture '%s' of the specified AMI.",
 			all[i].Archs[len(all[i].Archs)-1], img.Arch)
+	case r.service.settings().FreePlan && !slices.Contains([]string{"t3.micro", "t3.small", "t4g.micro", "t4g.small", "c7i-flex.large"}, name):
+		return instanceType{}, apierr.New("InvalidParameterCombination", "The specified instance type is not eligible for Free Tier.")
 	case !r.offers(zoneName, name):
 		return instanceType{}, apierr.New("Unsupported", "Your requested instance type (%s) is not supported in your requested Availability Zone (%s).", name, zoneName)
 	}

@@ -49,6 +49,13 @@ func (r *region) move(i *instance, via, to string, d time.Duration, arrive func(
 
 func (r *region) start(i *instance) {
 	i.Reason = nil
+	if r.service.settings().UnusableKey {
+		r.move(i, pending, terminated, r.service.settings().Pending, func() {
+			i.Reason = &stateReason{"Client.InvalidKMSKey.InvalidState", "Client.InvalidKMSKey.InvalidState: The KMS key provided is in an incorrect state"}
+			r.dismantle(i)
+		})
+		return
+	}
 	r.move(i, pending, running, r.service.settings().Pending, func() {
 		if i.launch.AssociatePublicIP && r.addressOf(i.nic) == nil {
 			i.nic.automaticIP = r.service.addresses.Next().String()

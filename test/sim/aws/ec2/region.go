@@ -107,7 +107,7 @@ func (r *region) actions() map[string]func(*params) (reply, error) {
 		"DeleteVolume":    r.deleteVolume,
 
 		"CreateNetworkInterface":    r.createInterface,
-		"DescribeNetworkInterfaces": r.interfaces.describe,
+		"DescribeNetworkInterfaces": r.describeInterfaces,
 		"DeleteNetworkInterface":    r.deleteInterface,
 
 		"CreateTags": r.createTags,

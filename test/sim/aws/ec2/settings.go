@@ -16,6 +16,8 @@ type Settings struct {
 	NoCapacity []string
 	Quotas     Quotas
 	Variants   Variants
+
+	FreePlan, UnusableKey bool
 }
 
 // Quotas hold for each account and region. Zero is AWS's default, and a negative quota allows none.

@@ -103,6 +103,8 @@ func (s *Service) Do(r *rest.Request) (any, error) {
 func (c *request) locate() error {
 	region, zone := c.Params["region"], c.Params["zone"]
 	switch {
+	case zone == "europe-west4-ai1a", region == "me-central2":
+		return rest.Errorf("forbidden", "Permission denied on 'locations/%s' (or it may not exist).", region+zone).Because("LOCATION_POLICY_VIOLATED", "googleapis.com", nil)
 	case zone != "":
 		if c.scope = c.path("zones/" + zone); !slices.Contains(regions()[regionOf(zone)], zone) {
 			return c.unknownPlace("zone", zone)

@@ -120,6 +120,9 @@ func (i *instance) consumes() map[string]int {
 }
 
 func (i *instance) consumesToRun() map[string]int {
+	if len(i.size.Accelerators) > 0 {
+		return map[string]int{"IN_USE_ADDRESSES": len(i.nic().AccessConfigs)}
+	}
 	return map[string]int{i.size.series.quota: i.size.CPUs, "CPUS_ALL_REGIONS": i.size.CPUs, "IN_USE_ADDRESSES": len(i.nic().AccessConfigs)}
 }
 

@@ -122,6 +122,8 @@ func (c *request) settleSize(i *instance) error {
 		return invalid("resource.scheduling.preemptible", true, "Scheduling must have preemptible be false when AutomaticRestart is true or OnHostMaintenance is MIGRATE.")
 	case migrates && len(i.size.Accelerators) > 0:
 		return rest.Errorf("badRequest", "Instances with guest accelerators do not support live migration.")
+	case migrates && i.size.series.name == "h4d":
+		return rest.Errorf("badRequest", "h4d instances do not support live migration.")
 	case !migrates && !s.Preemptible && i.size.series.name == "e2":
 		return rest.Errorf("badRequest", "e2 instances do not support onHostMaintenance=TERMINATE unless they are preemptible.")
 	}

@@ -20,7 +20,10 @@ func (p *project) boot(i *instance) {
 	i.Status = running
 	p.lease(i)
 	i.hadWayOut = p.hasWayOut(i)
-	i.machine.PowerOn()
+	// The firmware refuses the boot loader of RHEL for arm64, and the API knows nothing of that.
+	if i.size.Architecture != arm || i.Shielded == nil || !i.Shielded.SecureBoot {
+		i.machine.PowerOn()
+	}
 }
 
 // move takes an instance through one state to the next. What is already there stays so.

@@ -43,9 +43,10 @@ func allSeries() []series {
 		{name: "e2", architecture: x86, quota: "CPUS", disks: persistent},
 		{name: "n2", architecture: x86, quota: "N2_CPUS", disks: persistent, except: []string{"us-west1-a"}},
 		{name: "n4", architecture: x86, disks: hyper, except: []string{"us-central1-f"}},
+		{name: "h4d", architecture: x86, disks: hyper, only: []string{"us-central1-a"}},
 		{name: "t2a", architecture: arm, quota: "T2A_CPUS", disks: persistent, only: []string{"us-central1-b", "us-central1-f", "europe-west4-a"}},
 		{name: "c4a", architecture: arm, disks: hyper, except: []string{"us-central1-f"}},
-		{name: "g2", architecture: x86, quota: "CPUS", disks: persistent[1:], only: []string{"us-central1-a", "us-central1-b"}},
+		{name: "g2", architecture: x86, disks: persistent[1:], only: []string{"us-central1-a", "us-central1-b"}},
 	}
 }
 
@@ -63,7 +64,7 @@ func machineTypeAt(at string) (machineType, bool) {
 	if memory, ok := map[string]int{"e2-micro": 1024, "e2-small": 2048, "e2-medium": 4096}[name]; ok {
 		t.CPUs, t.MemoryMB, t.Shared = 2, memory, true
 	} else {
-		t.CPUs = map[string]int{"standard-2": 2, "standard-4": 4, "standard-8": 8, "standard-16": 16, "standard-32": 32}[size]
+		t.CPUs = map[string]int{"standard-2": 2, "standard-4": 4, "standard-8": 8, "standard-16": 16, "standard-32": 32, "standard-32-metal": 32}[size]
 		t.MemoryMB = 4096 * t.CPUs
 	}
 	if prefix == "g2" {

@@ -11,7 +11,7 @@ import (
 func regions() map[string][]string {
 	all := map[string][]string{}
 	for region, letters := range map[string]string{
-		"us-central1": "a b c f", "us-east1": "b c d", "us-west1": "a b c", "europe-west1": "b c d", "europe-west4": "a b c", "asia-southeast1": "a b c",
+		"us-central1": "a b c f", "us-east1": "b c d", "us-west1": "a b c", "europe-west1": "b c d", "europe-west4": "a ai1a b c", "asia-southeast1": "a b c",
 	} {
 		for letter := range strings.FieldsSeq(letters) {
 			all[region] = append(all[region], region+"-"+letter)
@@ -33,6 +33,9 @@ func (c *request) getProject() (any, error) {
 	common := metadata{Kind: metadataKind}
 	if c.settings().Policies.RequireOSLogin {
 		common.Items = []metadataItem{{"enable-oslogin", "true"}}
+	}
+	if c.settings().Policies.OSLoginTwoFactor {
+		common.Items = []metadataItem{{"enable-oslogin", "TRUE"}, {"enable-oslogin-2fa", "TRUE"}}
 	}
 	return struct {
 		header

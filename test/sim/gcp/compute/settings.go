@@ -33,6 +33,8 @@ type Durations struct {
 // Policies are the organization's constraints, named as Google names them.
 type Policies struct {
 	RequireOSLogin, RequireShieldedVM bool
+	// OSLoginTwoFactor is no constraint, but the project's metadata.
+	OSLoginTwoFactor bool
 	// VMExternalIPAccess denies every instance an external address.
 	VMExternalIPAccess           bool
 	DisableGuestAttributesAccess bool
