@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -69,4 +70,14 @@ func TestGCPKeepsTheIntentWhenThePollFails(t *testing.T) {
 	w.sim.SetHook(nil)
 	w.Configure("    machineType: e2-standard-4")
 	w.wantWrites(func() { w.Create("infrastructure").Exits(4, "platform.gcp.machineType cannot change") })
+}
+
+// Just after its operation has ended, a read can still show the address without an IP, and the VM without its own.
+func TestGCPPassesOverAReadOfSomethingHalfMade(t *testing.T) {
+	options := sim.Options{ReadLag: harness.Window * 7 / 10}
+	options.Durations.GCP.Address, options.Durations.GCP.Instance = harness.Window, harness.Window
+	w := newGCPWorld(t, options)
+	writes := w.writes(func() { w.Create("infrastructure").OK() })
+	equal(t, "records at the address", strings.Count(w.records(), "="+w.vm().PublicIP), 3)
+	equal(t, "a repair", slices.Contains(writes, "instances.addAccessConfig"), false)
 }

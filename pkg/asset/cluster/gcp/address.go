@@ -7,6 +7,7 @@ import (
 	"cloud.google.com/go/compute/apiv1/computepb"
 
 	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/wait"
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
@@ -18,6 +19,7 @@ type address = found[*computepb.Address]
 func (c *cloud) allAddresses() collection[*computepb.Address] {
 	return collection[*computepb.Address]{
 		cloud: c, typ: typeAddress, name: "addresses", reach: regional,
+		unfinished: func(a *computepb.Address) bool { return a.GetAddress() == "" },
 		list: func(ctx context.Context, region string, filter *string) pages[*computepb.Address] {
 			return c.addresses.List(ctx, &computepb.ListAddressesRequest{Project: c.project, Region: region, Filter: filter})
 		},
@@ -79,6 +81,10 @@ func (r addressResource) Create(ctx context.Context, _ *asset.Step, in platform.
 
 // Converge also labels a new address, since an insert cannot.
 func (r addressResource) Converge(_ *asset.Step, want, was addressSpec, have address) []platform.Fix {
+	if err := r.checkFinished(have); err != nil {
+		// The records and the VM must not be given an empty address.
+		return []platform.Fix{{What: "reserving", Do: func(context.Context) error { return wait.Final(err) }}}
+	}
 	if want.appliedTo(have.live, was.labelSpec, have.Mark) {
 		return nil
 	}

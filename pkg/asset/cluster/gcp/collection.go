@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,6 +37,8 @@ type collection[T described] struct {
 	reach     reach
 	// madeWith is the collection whose inserts make these, if it is another.
 	madeWith string
+	// unfinished, if set, recognizes a read from before the end of the resource's insert.
+	unfinished func(T) bool
 
 	list   func(ctx context.Context, place string, filter *string) pages[T]
 	get    func(context.Context, ref) (T, error)
@@ -108,15 +111,30 @@ func (k collection[T]) findAt(ctx context.Context, at place, selector platform.S
 		for _, live := range listed {
 			all = append(all, k.newFound(ref{k.project, at, k.name, live.GetName()}, live))
 		}
+		if err != nil || time.Since(began) >= platform.DefaultWindow {
+			return err
+		}
 		for _, name := range made {
 			// The window that its intent allows for began at the call, and may be long past.
-			if err == nil && time.Since(began) < platform.DefaultWindow && !slices.ContainsFunc(listed, func(live T) bool { return live.GetName() == name }) {
+			if !slices.ContainsFunc(listed, func(live T) bool { return live.GetName() == name }) {
 				return wait.Pending("%s is not listed yet", name)
+			}
+		}
+		for _, one := range all {
+			if selector.Matches(one.Mark) {
+				err = cmp.Or(err, k.checkFinished(one))
 			}
 		}
 		return err
 	})
 	return all, err
+}
+
+func (k collection[T]) checkFinished(f found[T]) error {
+	if k.unfinished != nil && k.unfinished(f.live) {
+		return wait.Pending("%s is not ready yet", f.ref.name)
+	}
+	return nil
 }
 
 func (k collection[T]) newFound(r ref, live T) found[T] {
@@ -154,8 +172,10 @@ func (k collection[T]) Await(ctx context.Context, started found[T]) (made found[
 		return made, k.explainClash(ctx, started, err)
 	}
 	err = wait.For(ctx, platform.DefaultWindow, func() (err error) {
-		made, err = k.reread(ctx, started.ref)
-		return err
+		if made, err = k.reread(ctx, started.ref); err != nil {
+			return err
+		}
+		return k.checkFinished(made)
 	})
 	if err != nil && !is(err, notFound) {
 		// It has been made, so its intent must stay open.

@@ -21,6 +21,9 @@ type instance = found[*computepb.Instance]
 func (c *cloud) allInstances() collection[*computepb.Instance] {
 	return collection[*computepb.Instance]{
 		cloud: c, typ: typeInstance, name: "instances", reach: zonal,
+		unfinished: func(vm *computepb.Instance) bool {
+			return vm.GetStatus() == "PROVISIONING" || vm.GetStatus() == "STAGING"
+		},
 		list: func(ctx context.Context, zone string, filter *string) pages[*computepb.Instance] {
 			return c.instances.List(ctx, &computepb.ListInstancesRequest{Project: c.project, Zone: zone, Filter: filter})
 		},

@@ -13,12 +13,15 @@ import (
 	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
-// Converge brings back a VM that someone has stopped or changed. Each fix reads it anew, since an earlier try may have worked.
+// Converge brings back a VM that someone has stopped or changed. Each fix reads it anew, since an earlier try may have worked, or be at work.
 func (r instanceResource) Converge(_ *asset.Step, want, was instanceSpec, have instance) []platform.Fix {
 	var fixes []platform.Fix
 	fix := func(needed bool, what string, do func(context.Context, instance) error) {
 		if needed {
 			fixes = append(fixes, platform.Fix{What: what, Do: func(ctx context.Context) error {
+				if _, err := r.waitOut(ctx, have.ref.place, r.name, namesOf(platform.Selector{Mark: have.Mark}, r.name)); err != nil {
+					return err
+				}
 				now, err := r.reread(ctx, have.ref)
 				if err != nil {
 					return err
