@@ -72,7 +72,7 @@ func (a *app) adviseDamaged(dir, configFile string) {
 		if m, err := cluster.ParseMetadata(raw); err == nil {
 			q = installer.Query{
 				Provider: m.Platform, Project: m.Location.ProjectID, Region: m.Location.Region,
-				Name: m.ClusterName, BaseDomain: m.BaseDomain, InfraID: m.InfraID, NoDNS: !m.DNS,
+				Name: m.ClusterName, BaseDomain: m.BaseDomain, InfraID: m.InfraID, NoDNS: !m.DNS, CredentialsFile: q.CredentialsFile,
 			}
 		}
 	}
@@ -98,6 +98,9 @@ func searchLine(q installer.Query) string {
 	}
 	if q.NoDNS {
 		words = append(words, "--no-dns")
+	}
+	if q.CredentialsFile != "" && runtime.GOOS != "windows" {
+		words = append([]string{"env", envGoogleKey + "=" + q.CredentialsFile}, words...)
 	}
 	return commandLine(words...)
 }

@@ -36,17 +36,21 @@ func (a *app) reportCreated(opts installer.CreateOptions, src source, f createFl
 	switch opts.Target {
 	case installer.Userdata:
 		text = fmt.Sprintf("The userdata is %s\nIt holds none of your secrets, so a VM that boots it waits for them from:\n  %s\n"+
-			"For a VM that you boot yourself, add --standalone.\n", out.Userdata, a.again(installer.Cluster, src, f))
+			"For a VM with cloud-init that you boot yourself, add --standalone.\n", out.Userdata, a.again(installer.Cluster, src, f))
 	case installer.StandaloneUserdata:
 		host := cmp.Or(f.address, "ADDRESS")
-		text = fmt.Sprintf("The userdata is %s\nBoot a RHEL VM with it. When its console shows `stage=health state=done`, fetch the kubeconfig:\n  %s > kubeconfig\n",
+		text = fmt.Sprintf("The userdata is %s\nGive it to a RHEL VM that has cloud-init. When its console shows `stage=health state=done`, fetch the kubeconfig:\n  %s > kubeconfig\n",
 			out.Userdata, commandLine("ssh", cfg.Node.User+"@"+host, "sudo", "cat", "/var/lib/microshift/resources/kubeadmin/"+host+"/kubeconfig"))
 		if f.address == "" {
 			text += "ADDRESS is the VM's own IP address. If you reach it by another, run this again with --address.\n"
 		}
 	case installer.Infrastructure:
-		text = fmt.Sprintf("The VM of %s is running at %s. To install MicroShift on it:\n  %s\nTime elapsed: %s\n",
-			out.Name, result.Address, a.again(installer.Cluster, src, f), elapsed)
+		var private string
+		if cfg.Publish == installconfig.Internal {
+			private = " That address is private: connect this machine to its network by peering, a VPN or ALL_PROXY."
+		}
+		text = fmt.Sprintf("The VM of %s is running at %s.%s To install MicroShift on it:\n  %s\nTime elapsed: %s\n",
+			out.Name, result.Address, private, a.again(installer.Cluster, src, f), elapsed)
 	case installer.Cluster:
 		out.Kubeconfig = filepath.Join(src.dir, cluster.KubeconfigFile)
 		text = fmt.Sprintf("Install complete: %s runs MicroShift %s.\nexport KUBECONFIG=%s\nAPI:     %s\nSSH:     %s\nDestroy: %s\nTime elapsed: %s\n",

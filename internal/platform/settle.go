@@ -37,8 +37,9 @@ func (a *settle) Plan(_ context.Context, s *asset.Step) (asset.Change, error) {
 			continue
 		}
 		problem := fmt.Sprintf("the config no longer asks for %s %s", r.Type, r.ID)
+		joint := ", made when"
 		for _, field := range slices.Sorted(maps.Keys(r.Fixed)) {
-			problem += fmt.Sprintf(", made when %s was %q", field, r.Fixed[field])
+			problem, joint = fmt.Sprintf("%s%s %s was %q", problem, joint, field, r.Fixed[field]), " and"
 		}
 		problems = append(problems, errors.New(problem+"; set it back, or destroy the cluster first"))
 	}

@@ -58,6 +58,11 @@ func Create(ctx context.Context, opts CreateOptions) (Result, error) {
 	if opts.Target == Infrastructure || opts.Target == Cluster {
 		class = fail.Infrastructure
 	}
+	if opts.Target != StandaloneUserdata {
+		if err := checkProvider(ledger.State(), opts.Config); err != nil {
+			return Result{}, fail.As(class, err)
+		}
+	}
 	for {
 		result, err := attempt(ctx, opts, ledger)
 		if errors.Is(err, errNoZone) {
@@ -69,6 +74,15 @@ func Create(ctx context.Context, opts CreateOptions) (Result, error) {
 			return result, fail.As(class, errors.Join(err, moveErr))
 		}
 	}
+}
+
+// checkProvider comes before the graph, since another provider's would misread this one's keys and userdata.
+func checkProvider(state asset.State, cfg *installconfig.Config) error {
+	fixed, err := platform.Remembered(state)
+	if err != nil {
+		return err
+	}
+	return platform.Unchanged(fixed, map[string]string{"cloudProvider": cfg.CloudProvider})
 }
 
 // errNoZone ends an attempt whose plan has found that the cluster is to go without DNS.

@@ -9,6 +9,7 @@ import (
 
 	"cluster-install.io/microshift-installer/internal/fail"
 	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/pkg/asset"
 )
 
 func (d *destruction) query() (Query, error) {
@@ -18,6 +19,9 @@ func (d *destruction) query() (Query, error) {
 	q, err := d.Query()
 	if err != nil {
 		return q, err
+	}
+	if q.badCredentials {
+		d.emit(asset.Warning, "credentials", "the key file that the config names is missing or cannot be used; using the default credentials")
 	}
 	q, err = q.checked()
 	return q, fail.As(fail.Usage, err)

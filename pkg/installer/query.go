@@ -23,6 +23,8 @@ type Query struct {
 	NoDNS bool
 	// CredentialsFile is the key that the config names, if it names one.
 	CredentialsFile string
+	// badCredentials says that the config names a key which cannot be used.
+	badCredentials bool
 }
 
 // QueryOf reads a query from a config whose other fields may be invalid.
@@ -41,15 +43,16 @@ func QueryOf(raw []byte, opts installconfig.Options) (Query, error) {
 		return Query{}, err
 	}
 	at := p.locate(cfg)
+	bad := false
 	if at.CredentialsFile != "" {
 		// A path that has been refused may be a pasted key, and must not be printed.
 		if _, err := installconfig.Peek(raw, opts, p.fields.CredentialsFile); err != nil {
-			at.CredentialsFile = ""
+			at.CredentialsFile, bad = "", true
 		}
 	}
 	return Query{
 		Provider: cfg.CloudProvider, Project: at.Account, Region: at.Region, CredentialsFile: at.CredentialsFile,
-		Name: cfg.Metadata.Name, BaseDomain: cfg.BaseDomain, NoDNS: !cfg.ManageDNS,
+		Name: cfg.Metadata.Name, BaseDomain: cfg.BaseDomain, NoDNS: !cfg.ManageDNS, badCredentials: bad,
 	}, nil
 }
 
@@ -99,7 +102,7 @@ func Rival(cfg *installconfig.Config, failure error) (Query, bool) {
 	}
 	other, at := taken.Other, providers()[cfg.CloudProvider].locate(cfg)
 	return Query{
-		Provider: cfg.CloudProvider, Project: at.Account, Region: cmp.Or(taken.Region, at.Region),
+		Provider: cfg.CloudProvider, Project: at.Account, Region: cmp.Or(taken.Region, at.Region), CredentialsFile: at.CredentialsFile,
 		Name: other.Name, BaseDomain: other.BaseDomain, InfraID: other.InfraID,
 	}, true
 }

@@ -85,7 +85,11 @@ func TestGCPPlacement(t *testing.T) {
 		more        string
 		want, warns string
 	}{
-		"no image of that minor":  {edit: [2]string{"4.22", "4.14"}, want: "us-central1-a rhel-9-6-eus", warns: "gets RHEL 9.6 with no release lock"},
+		"no image of that minor": {edit: [2]string{"4.22", "4.14"}, want: "us-central1-a rhel-9-6-eus", warns: "has RHEL 9.6. On a newer minor the node sets no release lock"},
+		"the user's choice of a newer one": {
+			edit: [2]string{"4.22", "4.20"}, more: "node: {image: projects/rhel-cloud/global/images/family/rhel-9-8-eus}",
+			want: "us-central1-a rhel-9-8-eus", warns: "is for RHEL 9.6",
+		},
 		"no pinned family":        {options: sim.GCPOptions{HideEUS: true}, edit: [2]string{"4.22", "4.20"}, want: "us-central1-a rhel-9", warns: "the newest RHEL 9"},
 		"arm, not in zone a":      {more: "    machineType: t2a-standard-2", want: "us-central1-b rhel-9-8-eus-arm64"},
 		"hyperdisks only":         {more: "    machineType: n4-standard-2", want: "us-central1-a rhel-9-8-eus"},
@@ -151,4 +155,11 @@ func TestGCPUserdataIsOffline(t *testing.T) {
 	w.Create("userdata").OK(w.Path("userdata/startup-script.sh"))
 	w.Run("graph", "--provider", "gcp").OK(`"admin-firewall"`, `"dns"`)
 	equal(t, "calls", len(w.sim.Calls()), 0)
+}
+
+func TestGCPInternalClusterSaysHowToReachIt(t *testing.T) {
+	w := newGCPWorld(t, sim.Options{})
+	w.Configure("publish: Internal")
+	w.Create("infrastructure").OK("That address is private")
+	w.Create("cluster", "--timeout", "5s").Exits(5, "needs a way into the cluster's network")
 }

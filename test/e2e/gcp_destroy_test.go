@@ -37,12 +37,17 @@ func TestGCPNameIsTakenInEveryRegion(t *testing.T) {
 }
 
 func TestLostStateRemembersTheRecords(t *testing.T) {
-	w := newGCPWorld(t, sim.Options{})
-	w.Create("infrastructure").OK()
-	w.remove(state)
-	w.Configure("manageDNS: false")
-	w.Destroy("--yes").OK()
-	w.wantResources(0)
+	for name, line := range map[string]string{"by metadata.json": `"dns": true,`, "which does not say": ""} {
+		t.Run(name, func(t *testing.T) {
+			w := newGCPWorld(t, sim.Options{})
+			w.Create("infrastructure").OK()
+			w.remove(state)
+			w.Edit("metadata.json", `"dns": true,`, line)
+			w.Configure("manageDNS: false")
+			w.Destroy("--yes").OK()
+			w.wantResources(0)
+		})
+	}
 }
 
 func TestGCPLegacyState(t *testing.T) {

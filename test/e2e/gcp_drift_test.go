@@ -100,6 +100,7 @@ func TestGCPConfigChanges(t *testing.T) {
 		"platform.gcp.machineType":    {"gcp:\n", "gcp:\n    machineType: e2-standard-4\n"},
 		"platform.gcp.bootDiskSizeGB": {"gcp:\n", "gcp:\n    bootDiskSizeGB: 50\n"},
 		"node.rootDiskGB":             {"access:", "node: {rootDiskGB: 50}\naccess:"},
+		"cloudProvider":               {"cloudProvider: gcp", "cloudProvider: aws"},
 		"network.vpcCIDR":             {"access:", "network: {vpcCIDR: 10.1.0.0/16}\naccess:"},
 		"publish":                     {"access:", "publish: Internal\naccess:"},
 	} {

@@ -51,6 +51,8 @@ func TestGCPRefusesBeforeAnyWrite(t *testing.T) {
 		"BIOS image":                       {image(compute.BIOSImage), "cannot boot a Shielded VM"},
 		"arm image":                        {image(compute.ARMImage), "are for different processors"},
 		"large image":                      {image(compute.LargeImage), "needs a boot disk of 100 GB"},
+		"older RHEL":                       {image("projects/rhel-cloud/global/images/family/rhel-9-6-eus"), "has RHEL 9.6, and MicroShift 4.22 needs RHEL 9.8"},
+		"another RHEL":                     {image("projects/rhel-cloud/global/images/family/rhel-10"), "has the newest RHEL 10, and"},
 		"obsolete image":                   {image("projects/rhel-cloud/global/images/rhel-9-v20260610"), "is obsolete"},
 		"Compute disabled":                 {set(sim.GCPOptions{DisabledAPIs: []string{"compute.googleapis.com"}}), "gcloud services enable compute.googleapis.com --project " + sim.Project},
 		"DNS disabled":                     {set(sim.GCPOptions{DisabledAPIs: []string{"dns.googleapis.com"}}), "gcloud services enable dns.googleapis.com"},
@@ -148,6 +150,17 @@ func TestGCPCredentialsPath(t *testing.T) {
 		w.Edit(config, key, w.sim.GCPKeyFile())
 		equal(t, "removing the key", os.Remove(key), nil)
 		w.Destroy().OK()
+	})
+	t.Run("key damaged", func(t *testing.T) {
+		w, key := prepare(t)
+		equal(t, "damaging the key", os.WriteFile(key, nil, 0o600), nil)
+		w.Env = append(w.Env, "GOOGLE_APPLICATION_CREDENTIALS="+w.sim.GCPKeyFile())
+		w.Destroy().OK("cannot be used; using the default credentials")
+	})
+	t.Run("state damaged", func(t *testing.T) {
+		w, key := prepare(t)
+		w.Write(state, "{")
+		w.Destroy().Exits(1, "env GOOGLE_APPLICATION_CREDENTIALS="+key+" microshift-installer destroy cluster --name demo")
 	})
 	t.Run("key gone", func(t *testing.T) {
 		w, key := prepare(t)

@@ -27,6 +27,9 @@ func (s *sitting) finishWithPlatform(want ...string) {
 	s.Answer("SSH public key")
 	s.Answer("Who may reach", terminal.Down)
 	text, _ := s.finish()
+	if !strings.Contains(text, "\nmanageDNS: ") {
+		s.t.Error("the answer about DNS is left to the default, which gives way when there is no zone")
+	}
 	_, block, _ := strings.Cut(text, "platform:\n")
 	block, _, _ = strings.Cut(block, "\naccess:")
 	if diff := cmp.Diff("  "+strings.Join(want, "\n    "), block); diff != "" {

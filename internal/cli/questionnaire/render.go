@@ -87,6 +87,10 @@ func (q *interview) renderCloud(f *file) {
 	}
 	if q.manageDNS {
 		f.BaseDomain = strings.TrimSpace(q.baseDomain)
+		if q.provider == gcp {
+			// Left to its default there, a mistyped domain would give a cluster without DNS.
+			f.ManageDNS = new(true)
+		}
 	} else {
 		f.ManageDNS = new(false)
 	}

@@ -73,7 +73,7 @@ func (r resource[N]) lookUpZone(ctx context.Context, s *asset.Step) (Zone, error
 	switch {
 	case err != nil:
 	case zone == Zone{}:
-		s.Warn("%s has no zone for %s, so the cluster gets no DNS records and its kubeconfig uses the address; create the zone and run this again, or set manageDNS: false",
+		s.Warn("%s has no zone for %s, so the cluster gets no DNS records and its kubeconfig uses the address; if baseDomain is right, create the zone and run this again, or set manageDNS: false",
 			r.ServiceName, r.opts.Site.Config.BaseDomain)
 	default:
 		s.Report("%s (%s)", zone.Domain, zone.ID)

@@ -51,7 +51,8 @@ func metadataOf(scope platform.Scope, clusterID, projectID string) ([]byte, erro
 
 // ParseMetadata reads the file.
 func ParseMetadata(raw []byte) (Metadata, error) {
-	var m Metadata
+	// A file that does not say must not keep destroy from looking.
+	m := Metadata{DNS: true}
 	var keys map[string]json.RawMessage
 	if err := cmp.Or(json.Unmarshal(raw, &m), json.Unmarshal(raw, &keys)); err != nil {
 		return m, fmt.Errorf("%s: %w", MetadataFile, err)

@@ -13,6 +13,7 @@ import (
 	"cluster-install.io/microshift-installer/internal/platform"
 	"cluster-install.io/microshift-installer/internal/ssh"
 	"cluster-install.io/microshift-installer/pkg/asset"
+	"cluster-install.io/microshift-installer/pkg/asset/installconfig"
 )
 
 const (
@@ -44,6 +45,8 @@ type nodeAsset struct {
 	asset.Base[*session]
 	opts Options
 	open *session
+	// internal and scripted say that the VM has no public address, and that it is set up after sshd starts.
+	internal, scripted bool
 }
 
 func newNode(opts Options) *nodeAsset {
@@ -59,6 +62,7 @@ func (a *nodeAsset) close() {
 
 func (a *nodeAsset) Generate(ctx context.Context, s *asset.Step) error {
 	machine, id := a.opts.Infrastructure.Locate(s), asset.Get(s, a.opts.Identity)
+	a.internal, a.scripted = asset.Get(s, a.opts.Config).Publish == installconfig.Internal, machine.HostKey != nil
 	var record nodeRecord
 	if _, err := s.Load(&record); err != nil {
 		return err
@@ -87,7 +91,7 @@ func (a *nodeAsset) Generate(ctx context.Context, s *asset.Step) error {
 	if err := a.connect(ctx, id, record, key); err != nil {
 		return err
 	}
-	record.Confirmed, a.open.keyInFlux = true, false
+	record.Confirmed, a.open.keyInFlux, a.open.settingUp = true, false, false
 	if err := s.Save(ctx, record); err != nil {
 		return err
 	}
@@ -109,7 +113,7 @@ func (a *nodeAsset) askHostKey(ctx context.Context, id identity.Identity, record
 		}
 		return nil
 	}); err != nil {
-		return "", unreachable(err)
+		return "", a.unreachable(err)
 	}
 	key, err := machine.HostKey(ctx)
 	return key, fail.As(fail.Infrastructure, err)
@@ -152,18 +156,21 @@ func (a *nodeAsset) replaceHostKey(ctx context.Context, s *asset.Step, id identi
 func (a *nodeAsset) connect(ctx context.Context, id identity.Identity, record nodeRecord, hostKeys ...gossh.PublicKey) error {
 	a.close()
 	a.open = newSession(a.opts.Route, platform.Machine{ID: record.Machine, Address: record.Address}, record.User, id.Login, hostKeys...)
-	a.open.keyInFlux = !record.Confirmed
+	a.open.keyInFlux, a.open.settingUp = !record.Confirmed, !record.Confirmed && a.scripted
 	err := a.open.do(ctx, a.open.conn.Connect)
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, ssh.ErrHostKey), errors.Is(err, ssh.ErrLogin):
-		return fmt.Errorf("%w; nothing was sent to it. The serial console of %s shows whether its userdata ran", err, record.Machine)
+		return fmt.Errorf("%w; nothing was sent to it. The serial console of %s shows whether its userdata has run to its end", err, record.Machine)
 	}
-	return unreachable(err)
+	return a.unreachable(err)
 }
 
-func unreachable(err error) error {
-	return fmt.Errorf("the node cannot be reached over SSH: %w; check that access.admin includes the address that this machine, or its proxy, has "+
-		"as the node sees it", err)
+func (a *nodeAsset) unreachable(err error) error {
+	if a.internal {
+		return fmt.Errorf("the node cannot be reached over SSH: %w; with publish: Internal this machine needs a way into the cluster's network "+
+			"(peering, a VPN or ALL_PROXY), and access.admin must include its address there", err)
+	}
+	return fmt.Errorf("the node cannot be reached over SSH: %w; check that access.admin includes the public address of this machine, or of its proxy", err)
 }

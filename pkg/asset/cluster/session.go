@@ -21,6 +21,8 @@ const (
 	reachLimit = 10 * time.Minute
 	// refusalLimit covers a node that answers while its userdata or a shutdown is still at work.
 	refusalLimit = time.Minute
+	// loginPause keeps refused logins under the rate at which sshd starts to shut an address out.
+	loginPause = 5 * time.Second
 	// commandLimit ends a command whose connection has died without a word.
 	commandLimit = time.Minute
 )
@@ -32,6 +34,8 @@ type session struct {
 	conn *ssh.Client
 	// keyInFlux says that another host key may be the node's own, for a moment.
 	keyInFlux bool
+	// settingUp says that sshd may be up long before the userdata has made the user.
+	settingUp bool
 }
 
 func newSession(route ssh.Route, machine platform.Machine, user string, login gossh.Signer, hostKeys ...gossh.PublicKey) *session {
@@ -55,11 +59,19 @@ func (n *session) do(ctx context.Context, command func(context.Context) error) e
 			return wait.Pending("no answer from %s within %s", n.Address, commandLimit)
 		case !wrongKey && !errors.Is(err, ssh.ErrLogin):
 			return err
-		case refusedAt.IsZero():
-			refusedAt = time.Now()
 		}
-		if wrongKey && !n.keyInFlux || time.Since(refusedAt) > refusalLimit {
+		pause := loginPause
+		if refusedAt.IsZero() {
+			refusedAt, pause = time.Now(), loginPause/5
+		}
+		if wrongKey && !n.keyInFlux || time.Since(refusedAt) > refusalLimit && (wrongKey || !n.settingUp) {
 			return wait.Final(err)
+		}
+		if !wrongKey {
+			select {
+			case <-time.After(pause):
+			case <-ctx.Done():
+			}
 		}
 		return err
 	}))

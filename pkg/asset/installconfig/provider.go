@@ -28,6 +28,10 @@ func (l *loader) selectProvider() Rules {
 	l.decode(l.field("cloudProvider"))
 	name := strings.ToLower(l.config.CloudProvider)
 	l.config.CloudProvider = name
+	if was := l.opts.Remembered["cloudProvider"]; was != "" && was != name {
+		// Another provider's values would be blamed here. Create refuses the change itself.
+		l.opts.Remembered = nil
+	}
 	if l.opts.Standalone {
 		return Rules{}
 	}

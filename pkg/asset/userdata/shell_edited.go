@@ -78,9 +78,12 @@ func checkScriptText(doc []byte) error {
 	return nil
 }
 
+// passedOver is one piece of a line in which << starts no here-document: quotes, arithmetic, an escape, <<<, or plain text.
+const passedOver = `'[^']*'|"(?:[^"\\]|\\.)*"|\(\(.*?\)\)|\\.|<<<|<[^<]|\([^(<'"]|[^'"\\<(]`
+
 var (
 	bashHeader   = regexp.MustCompile(`^#! ?(/usr)?/bin/(env )?bash\b`)
-	hereOperator = regexp.MustCompile(`(?:^|[^<])(<<(-?)\s*['"\\]?([A-Za-z_]\w*))`)
+	hereOperator = regexp.MustCompile(`^(?:` + passedOver + `)*(<<(-?)\s*['"\\]?([A-Za-z_][\w.-]*))`)
 )
 
 func readCommands(doc string) (shellCommands, error) {

@@ -43,6 +43,7 @@ func TestReviewShell(t *testing.T) {
 	config, script := renderShell(t, cfg, keys)
 	for _, c := range []struct{ name, old, edit, problem, changed string }{
 		{name: "added commands", old: unitCall, edit: unitCall + "dnf install -y tmux # it's <<useful\ncat >/etc/motd <<-EOF\n\t}\n\tEOF\n"},
+		{name: "no here-documents", old: unitCall, edit: unitCall + "echo $((1<<n)) 'a <<b' \"c <<d\" <<<e\ncat <<END-X\n}\nEND-X\n"},
 		{name: "key comment", old: keys.Installer, edit: keys.Installer + " installer"},
 		{name: "quoted path", old: " " + settings, edit: ` "` + settings + `"`},
 		{name: "setting", old: "packages=firewalld", edit: "packages=tmux firewalld", changed: settings},

@@ -55,7 +55,8 @@ func (b builder) namedDNSZone(ctx context.Context, zones []records.Zone, name st
 	})
 	switch {
 	case is(err, notFound):
-		err = fmt.Errorf("project %s has no DNS zone named %s; set %s to a NAME from `gcloud dns managed-zones list`", b.project, name, dnsZoneField)
+		err = fmt.Errorf("project %s has no DNS zone named %s; if it held the cluster's records, create it again, "+
+			"or else set %s to a NAME from `gcloud dns managed-zones list`", b.project, name, dnsZoneField)
 	case err == nil:
 		err = fmt.Errorf("the DNS zone %s is for %s, and cannot hold records for %s; correct baseDomain or %s",
 			name, strings.TrimSuffix(zone.DnsName, "."), b.site.Config.Domain(), dnsZoneField)

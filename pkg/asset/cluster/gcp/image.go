@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,17 +31,23 @@ func (b builder) image(place asset.Of[placement]) asset.Of[string] {
 		}
 		where, chosen := asset.Get(s, place), cfg.Node.Image
 		var found *computepb.Image
-		var err error
+		wanted, err := release.Lookup(cfg.OCPVersion)
+		if err != nil {
+			return "", err
+		}
 		if chosen != "" {
 			if found, err = b.getImage(ctx, chosen); is(err, notFound) {
 				err = fmt.Errorf("there is no image %s; correct node.image", chosen)
 			}
 		} else {
-			found, err = b.rhelImage(ctx, s, cfg.OCPVersion, where.arm)
+			found, err = b.rhelImage(ctx, wanted, where.arm)
 			chosen = "projects/" + rhelProject + "/global/images/" + found.GetName()
 		}
 		if err == nil {
 			err = checkImage(found, where, cfg.Platform.GCP.BootDiskSizeGB)
+		}
+		if err == nil && strings.HasPrefix(chosen, "projects/rhel-") {
+			err = checkRHEL(s, found, wanted)
 		}
 		if err == nil {
 			s.Report("%s", found.GetName())
@@ -64,31 +71,46 @@ func (c *cloud) getImage(ctx context.Context, image string) (*computepb.Image, e
 
 // rhelImage takes the nearest family from the version's RHEL minor upward. Only even minors can
 // have a family of their own, and the one without a minor follows the newest.
-func (c *cloud) rhelImage(ctx context.Context, s *asset.Step, version string, arm bool) (*computepb.Image, error) {
-	wanted, err := release.Lookup(version)
-	if err != nil {
-		return nil, err
-	}
+func (c *cloud) rhelImage(ctx context.Context, wanted release.Release, arm bool) (*computepb.Image, error) {
 	major, first, _ := strings.Cut(wanted.RHEL[0], ".")
 	minor, _ := strconv.Atoi(first) // The table holds numbers.
 	for minor += minor % 2; ; minor += 2 {
-		family, rhel := fmt.Sprintf("rhel-%s-%d-eus", major, minor), fmt.Sprintf("RHEL %s.%d", major, minor)
+		family := fmt.Sprintf("rhel-%s-%d-eus", major, minor)
 		if minor > lastMinor {
-			family, rhel = "rhel-"+major, "the newest RHEL "+major
+			family = "rhel-" + major
 		}
 		if arm {
 			family += "-arm64"
 		}
 		found, err := c.getImage(ctx, "projects/"+rhelProject+"/global/images/family/"+family)
-		if is(err, notFound, forbidden) && minor <= lastMinor {
-			continue
+		if !is(err, notFound, forbidden) || minor > lastMinor {
+			return found, err
 		}
-		if err == nil && !slices.Contains(wanted.RHEL, strings.TrimPrefix(rhel, "RHEL ")) {
-			s.Warn("Google has no image of RHEL %s, which MicroShift %s is for, so the node gets %s with no release lock. Red Hat does not support "+
-				"that pair; for one that it does, choose another ocpVersion or set node.image", wanted.RHEL[0], wanted.Minor, rhel)
-		}
-		return found, err
 	}
+}
+
+var rhelFamily = regexp.MustCompile(`^rhel-(\d+)(?:-(\d+))?(?:-|$)`)
+
+// checkRHEL goes by the family of one of Google's images, and refuses what the node would refuse later.
+func checkRHEL(s *asset.Step, image *computepb.Image, wanted release.Release) error {
+	parts := rhelFamily.FindStringSubmatch(image.GetFamily())
+	if parts == nil {
+		return nil
+	}
+	major, pinned, need := parts[1], parts[2] != "", wanted.RHEL[0]
+	have := "the newest RHEL " + major
+	if pinned {
+		have = "RHEL " + major + "." + parts[2]
+	}
+	switch {
+	case slices.Contains(wanted.RHEL, major+"."+parts[2]):
+	case !strings.HasPrefix(need, major+"."), pinned && release.Compare(major+"."+parts[2], need) < 0:
+		return fmt.Errorf("image %s has %s, and MicroShift %s needs RHEL %s; change node.image or ocpVersion", image.GetName(), have, wanted.Minor, need)
+	default:
+		s.Warn("MicroShift %s is for RHEL %s, and image %s has %s. On a newer minor the node sets no release lock, and Red Hat does not support that pair; "+
+			"for one that it does, choose another ocpVersion or node.image", wanted.Minor, need, image.GetName(), have)
+	}
+	return nil
 }
 
 func checkImage(image *computepb.Image, where placement, diskGB int) error {
