@@ -13,7 +13,7 @@ import (
 
 func awsPlatform() platform {
 	return platform{
-		name: "aws", domains: [2]string{sim.Zone, sim.OtherZone}, stages: sim.Stages(), stride: 3, schedules: 24,
+		name: "aws", domains: [2]string{sim.Zone, sim.OtherZone}, stages: sim.Stages(), stride: 3, schedules: 24, soakedSchedules: 1000,
 		start: func(t *testing.T) cloud {
 			s, user := harness.Simulated(t, sim.Options{})
 			return simulatedAWS{s, user}

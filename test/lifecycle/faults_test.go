@@ -8,15 +8,13 @@ import (
 	"cluster-install.io/microshift-installer/test/sim"
 )
 
-const soakedSchedules = 1000
-
 // TestFaults runs a command again only after a mishap, so one run has to ride out everything else.
 // A seed fixes the schedule and which calls of each action fail, but not the installer's timing.
 func TestFaults(t *testing.T) {
 	eachPlatform(t, func(t *testing.T, p platform) {
 		seeds := make([]uint64, p.schedules)
 		if *soak {
-			seeds = make([]uint64, soakedSchedules)
+			seeds = make([]uint64, p.soakedSchedules)
 		}
 		for i := range seeds {
 			seeds[i] = uint64(i)

@@ -16,9 +16,9 @@ import (
 // quickOperation is long enough for a kill to land inside it.
 const quickOperation = 40 * time.Millisecond
 
-func gcpPlatform(name string, internal bool, stride, schedules int) platform {
+func gcpPlatform(name string, internal bool, stride, schedules, soaked int) platform {
 	return platform{
-		name: name, domains: [2]string{sim.Zone, sim.OtherZone}, stages: sim.Stages(), stride: stride, schedules: schedules,
+		name: name, domains: [2]string{sim.Zone, sim.OtherZone}, stages: sim.Stages(), stride: stride, schedules: schedules, soakedSchedules: soaked,
 		start: func(t *testing.T) cloud {
 			durations := sim.GCPDurations{}.Each(func(time.Duration) time.Duration { return quickOperation })
 			s, user := harness.Simulated(t, sim.Options{Durations: sim.Durations{GCP: durations}, GCP: sim.GCPOptions{VPN: internal}})

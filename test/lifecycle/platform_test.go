@@ -13,7 +13,7 @@ import (
 
 // platforms is the table that drives the suite. No other file but a row's own knows a platform.
 func platforms() []platform {
-	return []platform{awsPlatform(), gcpPlatform("gcp", false, 5, 12), gcpPlatform("gcp-internal", true, 11, 4)}
+	return []platform{awsPlatform(), gcpPlatform("gcp", false, 5, 12, 1000), gcpPlatform("gcp-internal", true, 11, 4, 250)}
 }
 
 type platform struct {
@@ -25,6 +25,7 @@ type platform struct {
 	// stride and schedules size the sample that runs unless this is a soak: one kill point in so many,
 	// and so many fault schedules. An odd stride takes both sides of a list that alternates before and after.
 	stride, schedules int
+	soakedSchedules   int
 	// start returns an empty account that lasts as long as the test, and is quick and consistent.
 	start func(*testing.T) cloud
 }

@@ -135,7 +135,7 @@ func (r firewallResource) Converge(_ *asset.Step, want, _ firewallSpec, have fir
 		slices.Equal(have.live.GetTargetTags(), []string{have.Mark.InfraID}) {
 		return nil
 	}
-	return []platform.Fix{{What: "admitting " + want.opening.String(), Do: func(ctx context.Context) error {
+	return []platform.Fix{{What: "admitting " + want.String(), Do: func(ctx context.Context) error {
 		rule := want.rule(have.Mark.InfraID)
 		rule.Name = &have.ref.name
 		return r.perform(ctx, "patch", have.ref, func(requestID *string) (*compute.Operation, error) {
