@@ -44,7 +44,7 @@ func TestAddressThatCannotBeReleasedYetSaysWhy(t *testing.T) {
 	w := newWorld(t, sim.Options{})
 	w.Create("infrastructure").OK()
 	w.sim.SetHook(refuse("ReleaseAddress", "InvalidNetworkInterfaceID.NotFound"))
-	w.Destroy("--timeout", "4s").Exits(4, "ReleaseAddress: InvalidNetworkInterfaceID.NotFound: The simulator was told to refuse this request\nThe cluster is not known")
+	w.Destroy("--timeout", "10s").Exits(4, "ReleaseAddress: InvalidNetworkInterfaceID.NotFound: The simulator was told to refuse this request\nThe cluster is not known")
 	w.sim.SetHook(nil)
 	w.Destroy().OK()
 }

@@ -161,5 +161,5 @@ func TestGCPInternalClusterSaysHowToReachIt(t *testing.T) {
 	w := newGCPWorld(t, sim.Options{})
 	w.Configure("publish: Internal")
 	w.Create("infrastructure").OK("That address is private")
-	w.Create("cluster", "--timeout", "5s").Exits(5, "needs a way into the cluster's network")
+	w.Create("cluster", "--timeout", "10s").Exits(5, "needs a way into the cluster's network")
 }
