@@ -49,6 +49,14 @@ func Heals(err error) bool {
 	return ok && h.Heals()
 }
 
+// Sleep pauses for that long, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
 // For calls try, soon at first and then about twice a second, until it succeeds or fails for good.
 // When limit or ctx's deadline passes, the error is the last real one.
 func For(ctx context.Context, limit time.Duration, try func() error) error {

@@ -68,10 +68,7 @@ func (n *session) do(ctx context.Context, command func(context.Context) error) e
 			return wait.Final(err)
 		}
 		if !wrongKey {
-			select {
-			case <-time.After(pause):
-			case <-ctx.Done():
-			}
+			wait.Sleep(ctx, pause)
 		}
 		return err
 	}))

@@ -27,10 +27,7 @@ func tune(config aws.Config, observe asset.Observer, limiter *rate.Limiter) aws.
 	) (middleware.InitializeOutput, middleware.Metadata, error) {
 		ctx, cancel := context.WithTimeout(ctx, platform.CallTimeout)
 		defer cancel()
-		select {
-		case <-time.After(limiter.Reserve().Delay()):
-		case <-ctx.Done():
-		}
+		wait.Sleep(ctx, limiter.Reserve().Delay())
 		began := time.Now()
 		out, metadata, err := next.HandleInitialize(ctx, in)
 		operation := awsmiddleware.GetOperationName(ctx)

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/api/option"
 
 	"cluster-install.io/microshift-installer/internal/platform"
+	"cluster-install.io/microshift-installer/internal/wait"
 )
 
 type clients struct {
@@ -120,10 +121,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.credentials == nil {
 		return nil, tokenError{errors.New("there are none")}
 	}
-	select {
-	case <-time.After(t.limiter.Reserve().Delay()):
-	case <-ctx.Done():
-	}
+	wait.Sleep(ctx, t.limiter.Reserve().Delay())
 	token, err := t.credentials.Token(ctx)
 	if err != nil {
 		return nil, tokenError{err}

@@ -30,10 +30,7 @@ func (c *cloud) hostKey(ctx context.Context, vm ref) (line string, err error) {
 	// A VM's guest attributes may be read ten times a minute.
 	limiter := rate.NewLimiter(rate.Every(12*time.Second), 5)
 	err = wait.For(ctx, hostKeyLimit, func() error {
-		select {
-		case <-time.After(limiter.Reserve().Delay()):
-		case <-ctx.Done():
-		}
+		wait.Sleep(ctx, limiter.Reserve().Delay())
 		attributes, err := call(c, "compute.instances.getGuestAttributes", func() (*computepb.GuestAttributes, error) {
 			return c.instances.GetGuestAttributes(ctx, &computepb.GetGuestAttributesInstanceRequest{
 				Project: c.project, Zone: vm.place.name, Instance: vm.name, QueryPath: new("hostkeys/"),
